@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+
+namespace autogate::config {
+
+/// Names the file, the place and, where it can, the likely intended key.
+class SettingsError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The one server that the command line names.
+struct Wrapped {
+  std::optional<std::string> name;
+  std::vector<std::string> command;
+  std::string url;
+};
+
+/// What the command line adds to the files.
+struct Overrides {
+  std::string config_file;
+  std::vector<std::string> workspaces;
+  std::optional<policy::Mode> mode;
+  std::string task;
+  std::optional<Wrapped> wrapped;
+  std::string start_directory;  ///< Empty: the current one.
+  bool serving = false;
+};
+
+/// Reads and merges the layers. Throws SettingsError.
+[[nodiscard]] std::shared_ptr<const Settings> load(const Overrides& overrides);
+
+}  // namespace autogate::config

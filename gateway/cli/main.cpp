@@ -1,0 +1,10 @@
+#include <csignal>
+
+#include "gateway/cli/command_line.hpp"
+#include "gateway/cli/commands.hpp"
+
+int main(int argc, char** argv) {
+  // A peer that has gone shows as a failed write.
+  std::signal(SIGPIPE, SIG_IGN);
+  return autogate::cli::run_command_line(autogate::cli::all_commands(), argc, argv);
+}

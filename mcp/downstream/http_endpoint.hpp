@@ -1,0 +1,39 @@
+#pragma once
+
+#include "mcp/downstream/shared_state.hpp"
+#include "mcp/http/server.hpp"
+#include "mcp/service.hpp"
+
+namespace autogate::mcp {
+
+/// Who sent a request, and which endpoint its path names.
+struct Visitor {
+  std::string principal;
+  std::vector<std::string> groups;
+  std::string endpoint;
+};
+
+/// Streamable HTTP in both eras, and HTTP+SSE. Callable from any of `workers`; each session lives
+/// on one of them.
+class HttpEndpoint {
+ public:
+  HttpEndpoint(std::vector<Executor> workers, ServiceFactory factory,
+               std::shared_ptr<SharedState> shared, Limits limits);
+  ~HttpEndpoint();
+
+  /// For `/mcp` and `/mcp/SERVER`.
+  Task<> serve(http::Exchange& exchange, Visitor visitor);
+  /// For `/sse` and `/sse/SERVER`.
+  Task<> serve_legacy(http::Exchange& exchange, Visitor visitor);
+
+  /// Ends the streams that wait for nothing, so that a drain can finish.
+  Task<> end_idle_streams();
+  /// Closes every service.
+  Task<> close();
+
+ private:
+  class Sessions;
+  std::shared_ptr<Sessions> sessions_;
+};
+
+}  // namespace autogate::mcp

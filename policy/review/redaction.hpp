@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "policy/arguments.hpp"
+
+namespace autogate::policy {
+
+/// `text` with each secret replaced by a placeholder that gives its type.
+[[nodiscard]] std::string redact(std::string_view text);
+
+/// All of the arguments, uncut, as JSON text with each secret replaced.
+[[nodiscard]] std::string redact(const Arguments& arguments);
+
+}  // namespace autogate::policy
