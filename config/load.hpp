@@ -31,6 +31,10 @@ struct Overrides {
   std::optional<Wrapped> wrapped;
   std::string start_directory;  ///< Empty: the current one.
   bool serving = false;
+  /// For a command that reaches no server, such as `approve`, `log` or a hook. An unset variable or
+  /// an unreadable key file then costs only what uses it: a server keeps the text as written, and
+  /// the classifier is left out, with a notice.
+  bool tolerant = false;
 };
 
 /// Reads and merges the layers. Throws SettingsError.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -98,11 +99,15 @@ struct Limits {
   std::optional<int> reviews_per_minute;
 };
 
+struct Team;
+
 /// Everything in force, after the layers are merged. Shared as an immutable snapshot.
 struct Settings {
   std::string state_directory;
   std::vector<Server> servers;
+  std::vector<Server> described;  ///< Entries that only describe a server wrapped under that name.
   policy::Policy policy;
+  policy::RuleTexts rule_texts;  ///< What `policy.rules` was made from.
   policy::Mode mode = policy::Mode::automatic;
   bool mode_fixed = false;  ///< By managed or group settings: no conversation may change it.
   std::vector<policy::Mode> forbidden_modes;
@@ -117,9 +122,11 @@ struct Settings {
   Approvals approvals;
   Limits limits;
   std::string redis_url;
-  bool serving = false;    ///< Under `autogate serve`.
-  std::string public_url;  ///< Where people reach the console.
+  bool serving = false;              ///< Under `autogate serve`.
+  std::string public_url;            ///< Where people reach the console.
+  std::shared_ptr<const Team> team;  ///< Never null after a load; see "config/team.hpp".
 
+  std::vector<std::string> files;    ///< The settings files that were read.
   std::vector<std::string> notices;  ///< What the load ignored or suspended, for the user.
 };
 

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+
+// The settings of `serve`, and of laptops that follow a team's policy.
+namespace autogate::config {
+
+struct ApiKey {
+  std::string name;
+  std::string key;     ///< Either this,
+  std::string sha256;  ///< or its digest in lower-case hex.
+  std::vector<std::string> groups;
+
+  bool operator==(const ApiKey&) const = default;
+};
+
+struct Oidc {
+  std::string issuer;
+  std::string audience;
+  std::string principal_claim = "sub";
+  std::string groups_claim = "groups";
+  std::string jwks_url;  ///< Empty: found through the issuer's metadata.
+  std::vector<std::string> algorithms{"RS256", "RS384", "RS512", "PS256", "PS384",
+                                      "PS512", "ES256", "ES384", "ES512"};
+  std::vector<std::string> scopes;  ///< Clients are told to ask for these, and tokens need them.
+  std::string ca_file;
+  std::string client_id;  ///< Of the console, for signing in.
+  std::string client_secret;
+
+  bool operator==(const Oidc&) const = default;
+};
+
+struct Auth {
+  std::vector<ApiKey> api_keys;
+  std::optional<Oidc> oidc;
+  std::vector<std::string> approvers;  ///< Groups.
+
+  [[nodiscard]] bool required() const { return !api_keys.empty() || oidc.has_value(); }
+};
+
+struct Serve {
+  std::string listen = "127.0.0.1:8740";
+  std::string certificate_file;
+  std::string key_file;
+  std::vector<std::string> allowed_hosts;
+  std::vector<std::string> allowed_origins;
+  std::optional<int> threads;  ///< Empty: one for each core.
+  std::chrono::seconds drain{30};
+  bool json_log = false;
+};
+
+/// What a server is sent on someone's behalf.
+struct Credentials {
+  StringMap headers;
+  StringMap env;
+};
+
+/// What is different for the members of a group, or for one principal.
+struct Group {
+  policy::RuleTexts rules;
+  policy::Hints hints;
+  std::optional<policy::Mode> mode;
+  bool classify_all_shell = false;
+  bool forward_arguments = true;
+  std::optional<std::vector<std::string>> servers;  ///< The only ones that are visible.
+  std::map<std::string, Credentials> credentials;   ///< By server.
+  std::optional<int> calls_per_minute;
+  std::optional<int> reviews_per_minute;
+};
+
+/// Where a managed laptop gets its policy.
+struct PolicySource {
+  std::string url;
+  StringMap headers;
+  std::string ca_file;
+  std::chrono::seconds refresh{300};
+  std::string cache_file;
+};
+
+struct Team {
+  Auth auth;
+  Serve serve;
+  std::map<std::string, Group> groups;
+  std::map<std::string, Group> principals;
+  std::optional<PolicySource> policy_source;
+};
+
+}  // namespace autogate::config
