@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "mcp/descriptor.hpp"
+#include "mcp/result.hpp"
 
 // What is particular to the operating system.
 namespace autogate::mcp::platform {
@@ -17,5 +21,38 @@ struct ProcessInfo {
 [[nodiscard]] std::vector<ProcessInfo> ancestors();
 
 [[nodiscard]] std::string own_executable();
+
+/// The program that shows a URL in the user's browser.
+inline constexpr const char* url_opener = "xdg-open";
+
+struct Pipe {
+  Descriptor read_end;
+  Descriptor write_end;
+};
+
+/// No child inherits it by accident.
+[[nodiscard]] Result<Pipe> make_pipe();
+
+struct Spawn {
+  std::string executable;
+  std::vector<std::string> arguments;    ///< From the program's name on.
+  std::vector<std::string> environment;  ///< Each `NAME=value`.
+  std::string directory;                 ///< Empty for ours.
+  std::array<int, 3> streams{};          ///< Become its stdin, stdout and stderr.
+};
+
+/// A process that leads a group of its own.
+struct Child {
+  int pid = 0;
+  Descriptor exit_notice;  ///< Readable once the process has exited.
+  /// When this closes, the kernel kills the group. So the group dies with us, however we end.
+  Pipe tether;
+};
+
+/// The child has default signal handling, no terminal, and no other descriptor of ours.
+[[nodiscard]] Result<Child> spawn_child(Spawn spawn);
+
+/// Lets the group live on when the tether closes.
+void disarm(const Pipe& tether);
 
 }  // namespace autogate::mcp::platform
