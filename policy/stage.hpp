@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace autogate::policy {
@@ -27,5 +28,6 @@ enum class Stage {
 };
 
 [[nodiscard]] std::string_view name_of(Stage stage);
+[[nodiscard]] std::optional<Stage> stage_named(std::string_view name);
 
 }  // namespace autogate::policy
