@@ -22,6 +22,10 @@ inline constexpr int unknown_method = -32601;
 inline constexpr int invalid_params = -32602;
 inline constexpr int internal = -32603;
 inline constexpr int unknown_resource = -32002;
+inline constexpr int header_mismatch = -32020;
+inline constexpr int missing_capability = -32021;
+inline constexpr int unsupported_version = -32022;
+inline constexpr int url_elicitation_required = -32042;
 }  // namespace error_code
 
 struct Request {
@@ -36,6 +40,8 @@ struct Request {
   std::optional<std::string> state;
   std::optional<std::string> log_level;  ///< A stateless client's wish for this request.
   http::Headers passed_headers;          ///< `Mcp-Param-*` and W3C trace context.
+  /// It came by stateless HTTP, so whoever knows the tool's schema must `check_parameter_headers`.
+  bool mirrors_parameters = false;
 };
 
 struct Notification {

@@ -10,6 +10,11 @@ namespace autogate::mcp::http {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+/// Whether they are equal but for letter case.
+[[nodiscard]] bool same_name(std::string_view a, std::string_view b);
+/// Whether `text` may be a header's name or a method.
+[[nodiscard]] bool is_token(std::string_view text);
+
 /// The first value of the header `name`, in any letter case.
 [[nodiscard]] std::optional<std::string_view> find_header(const Headers& headers,
                                                           std::string_view name);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// JSON at the level of bytes: checking, skipping, quoting and unquoting.
+namespace autogate::mcp {
+
+struct JsonScan {
+  enum class Flaw { none, syntax, too_deep };
+
+  Flaw flaw = Flaw::none;
+  std::size_t offset = 0;  ///< Of the flaw.
+};
+
+/// Checks the grammar of RFC 8259, without recursion and without limits on numbers or escapes.
+/// Turns line breaks between tokens into spaces. The encoding is `is_utf8`'s job.
+[[nodiscard]] JsonScan scan_json(std::string& text, std::size_t max_depth);
+
+/// The length of the value that starts `text`, which must have passed `scan_json`.
+[[nodiscard]] std::size_t json_value_length(std::string_view text);
+
+[[nodiscard]] bool is_utf8(std::string_view text);
+/// Replaces each byte that is not part of a character with U+FFFD.
+[[nodiscard]] std::string repair_utf8(std::string text);
+
+enum class LoneSurrogates {
+  replace,  ///< With U+FFFD.
+  keep,     ///< As three bytes, which `append_quoted` turns back into the escape.
+};
+
+/// `quoted` is a valid JSON string, with its quotes.
+[[nodiscard]] std::string unquote(std::string_view quoted, LoneSurrogates lone);
+void append_quoted(std::string& out, std::string_view text);
+
+}  // namespace autogate::mcp
