@@ -1,20 +1,12 @@
 #pragma once
 
-#include <map>
 #include <variant>
 
 #include "mcp/http/client.hpp"
+#include "mcp/process.hpp"
 #include "mcp/service.hpp"
 
 namespace autogate::mcp {
-
-struct Launch {
-  std::string command;
-  std::vector<std::string> arguments;
-  std::map<std::string, std::string> environment;
-  bool inherits_environment = true;  ///< If not, it gets a minimal one.
-  std::string directory;
-};
 
 struct OAuthClient {
   std::string client_id;
