@@ -60,13 +60,16 @@ struct Rehearsal {
 Task<Rehearsal> rehearse(std::shared_ptr<const config::Settings> settings, policy::Call call,
                          std::vector<policy::Event> history, models::Classifier* classifier);
 
+struct Judgement;
+class Trial;
+
 /// Carries a call through policy, model, person and audit. One per executor.
 class Gate {
  public:
   using Observer = std::function<void(const store::AuditRecord&)>;
 
-  Gate(mcp::Executor executor, std::shared_ptr<store::Store> store,
-       std::shared_ptr<mcp::http::Client> http, Observer observer = {});
+  Gate(std::shared_ptr<store::Store> store, std::shared_ptr<mcp::http::Client> http,
+       Observer observer = {});
 
   /// Never throws: whatever goes wrong is a refusal. Asks only if `client_can_ask`. A decision to
   /// run or refuse is in the audit log, and among the conversation's calls, before it returns.
@@ -75,6 +78,28 @@ class Gate {
   /// Goes on with a call that was put to the client. Never asks.
   Task<Decision> resume(Request request, std::string approval_id, Response response,
                         std::stop_token stop);
+
+  /// Voids the question of a call that its client has given up.
+  Task<> withdraw(Request request, std::string approval_id);
+
+ private:
+  /// A question that has been to the client and back.
+  struct Returned {
+    std::string approval_id;
+    Response response;
+  };
+
+  Task<Decision> carry(Request request, std::optional<Returned> returned, std::stop_token stop);
+  Task<Judgement> settle(Trial& trial);
+  Task<Judgement> consult_hooks(Trial& trial, Judgement asked);
+  Task<Judgement> ask_person(Trial& trial, Judgement asked);
+  Task<Judgement> take_response(Trial& trial, Returned returned);
+  Decision record(Trial& trial, Judgement judgement);
+
+  std::shared_ptr<store::Store> store_;
+  std::shared_ptr<mcp::http::Client> http_;
+  models::Classifier classifier_;
+  Observer observer_;
 };
 
 }  // namespace autogate::gate

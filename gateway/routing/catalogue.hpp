@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "config/settings.hpp"
+#include "gateway/routing/listing.hpp"
+#include "gateway/routing/names.hpp"
+#include "gateway/routing/ties.hpp"
+#include "gateway/store/records.hpp"
+
+namespace autogate::routing {
+
+struct CatalogueEntry {
+  OfferedTool offered;
+  bool withheld = false;  ///< Pinned, and changed.
+  bool doubted = false;   ///< Its pin differs or could not be read: look again before a call.
+};
+
+/// How a server's listings are to be read.
+struct Shelf {
+  config::Server server;
+  std::string reported_name;
+  Naming naming;
+  bool relays_tasks = false;
+};
+
+[[nodiscard]] bool is_included(const config::Server& server, std::string_view tool);
+
+/// What the policy is to know of each listing. Tools that are malformed, excluded or cannot be
+/// relayed are left out. Without `pins`, definitions are taken as they come.
+mcp::Task<std::vector<CatalogueEntry>> catalogue(Shelf shelf, Entries listings,
+                                                 store::Records* pins);
+
+/// A tool of a server that lists none.
+[[nodiscard]] CatalogueEntry unlisted_tool(const Shelf& shelf, const std::string& name);
+
+/// The listing as the client gets it.
+[[nodiscard]] mcp::Json renamed(const mcp::Json& listing, const std::string& name);
+
+}  // namespace autogate::routing
