@@ -1,6 +1,12 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "gateway/store/conversations.hpp"
 
@@ -36,11 +42,20 @@ struct Approval {
   std::chrono::system_clock::time_point created;
   std::chrono::system_clock::time_point expires;
   std::optional<Answer> answer;
+
+  [[nodiscard]] bool is_pending() const { return listed && !answer; }
+  [[nodiscard]] bool offers(Choice choice) const;
 };
+
+/// `{"approvals": [...]}`, as the command line and the API give it.
+[[nodiscard]] std::string to_listing(const std::vector<Approval>& approvals);
+
+class ChangeWatcher;
 
 class Approvals {
  public:
   explicit Approvals(std::shared_ptr<Records> records);
+  ~Approvals();
 
   /// Stores it, under a new id unless it has one. A listed approval takes the id of an unanswered
   /// listed one for the same call of the same principal.
@@ -48,10 +63,13 @@ class Approvals {
   Task<std::optional<Approval>> find(std::string id);
   /// Listed and unanswered, oldest first.
   Task<std::vector<Approval>> pending();
+  /// Changes when `pending` may have, other than by expiry. Costs no I/O. Empty: unknown.
+  [[nodiscard]] std::optional<std::uint64_t> revision() const;
 
   /// False if it is gone, is already answered, or does not offer that choice.
   Task<bool> answer(std::string id, Answer answer);
-  /// Waits until it is answered or gone, whichever process or replica does that.
+  /// Waits until it is answered or gone, whichever process or replica does that. A store
+  /// that is away meanwhile does not end the wait.
   Task<mcp::Wake> wait(std::string id, mcp::Deadline deadline, std::stop_token stop);
 
   /// Deletes and returns it, atomically, if it is that principal's and for that very call.
@@ -62,7 +80,18 @@ class Approvals {
 
   /// Says that a person is watching; it lapses within seconds unless it is repeated.
   Task<> mark_watched();
+  /// Takes back this process's mark.
+  Task<> stop_watching();
   Task<bool> watched();
+
+ private:
+  Task<Approval> insert(Approval approval);
+  Task<std::optional<Approval>> supersede(std::string id, Approval approval);
+  Task<std::optional<Approval>> remove_if(std::string id,
+                                          std::function<bool(const Approval&)> fits);
+
+  std::shared_ptr<Records> records_;
+  std::unique_ptr<ChangeWatcher> watcher_;
 };
 
 }  // namespace autogate::store

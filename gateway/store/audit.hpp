@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -41,8 +42,12 @@ class AuditLog {
 
   /// Returns once the kernel has the line. Throws Unavailable.
   void decided(const AuditRecord& record);
-  /// Never throws.
+  /// Under heavy traffic the line may wait a few milliseconds for company. Never throws.
   void finished(std::string_view call, Outcome outcome, std::chrono::microseconds took);
+
+ private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
 };
 
 }  // namespace autogate::store

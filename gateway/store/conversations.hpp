@@ -1,7 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "gateway/store/records.hpp"
 #include "policy/denials.hpp"
@@ -15,20 +19,40 @@ struct Conversation {
   std::string id;
   /// A stateless HTTP principal's: it keeps no mode and no user message, and lapses in 15 minutes.
   bool transient = false;
+
+  bool operator==(const Conversation&) const = default;
 };
 
 struct ConversationState {
   std::optional<policy::Mode> mode;
   policy::Denials denials;
+
+  bool operator==(const ConversationState&) const = default;
 };
+
+/// What helps a person to tell one conversation from another.
+struct ConversationSummary {
+  Conversation conversation;
+  std::chrono::system_clock::time_point last_active;
+  std::string last_message;
+  std::string last_tool;
+  std::optional<int> process;  ///< The last gateway that announced it.
+};
+
+class CallBatch;
+class StateCache;
 
 class Conversations {
  public:
   explicit Conversations(std::shared_ptr<Records> records);
+  /// Writes what is batched, if it can.
+  ~Conversations();
 
-  /// Asked for on every call.
+  /// Costs no I/O unless it has changed. While Redis is away this is the last known state; without
+  /// one it throws Unavailable, except for a transient conversation, which has no mode to miss.
   Task<ConversationState> state(Conversation conversation);
-  /// Applies `change` atomically, perhaps more than once, and returns the new state.
+  /// Applies `change` atomically, perhaps more than once, and returns the new state. A change
+  /// that changes nothing writes nothing.
   Task<ConversationState> update(Conversation conversation,
                                  std::function<void(ConversationState&)> change);
 
@@ -40,6 +64,16 @@ class Conversations {
   void add_call(const Conversation& conversation, policy::Event call);
   /// Writes what is batched.
   Task<> flush();
+
+  /// Says that the conversation runs for as long as this process does.
+  Task<> announce(Conversation conversation);
+  /// All but the transient ones, the most recently active first.
+  Task<std::vector<ConversationSummary>> list();
+
+ private:
+  std::shared_ptr<Records> records_;
+  std::unique_ptr<StateCache> states_;
+  std::unique_ptr<CallBatch> batch_;
 };
 
 }  // namespace autogate::store

@@ -21,4 +21,7 @@ struct Store {
   AuditLog audit;
 };
 
+/// The file that the audit log is written to, unless it goes to stdout alone.
+[[nodiscard]] std::string audit_path(const config::Settings& settings);
+
 }  // namespace autogate::store
