@@ -64,7 +64,7 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
 }
 
 void write_file(const std::string& path, std::string_view text, std::filesystem::perms mode) {
-  const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  const std::filesystem::path target = resolved_path(path);
   make_private_directory(target.parent_path());
   std::string draft = target.string() + ".XXXXXX";
   const OpenFile file(::mkostemp(draft.data(), O_CLOEXEC));
@@ -113,6 +113,13 @@ std::string absolute_path(std::string_view path, const std::string& base) {
   std::string normal = joined.lexically_normal();
   if (normal.size() > 1 && normal.back() == '/') normal.pop_back();
   return normal;
+}
+
+std::string resolved_path(const std::string& path) {
+  const std::filesystem::path absolute = std::filesystem::absolute(path);
+  std::error_code error;
+  const std::filesystem::path resolved = std::filesystem::weakly_canonical(absolute, error);
+  return absolute_path((error ? absolute : resolved).native(), "/");
 }
 
 }  // namespace autogate::config

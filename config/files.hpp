@@ -31,4 +31,7 @@ void make_private_directory(const std::string& path);
 /// `path` from `base`, with a leading `~` expanded, and without `.`, `..` or a trailing slash.
 [[nodiscard]] std::string absolute_path(std::string_view path, const std::string& base);
 
+/// Absolute, and with symlinks followed as far as they can be.
+[[nodiscard]] std::string resolved_path(const std::string& path);
+
 }  // namespace autogate::config

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/settings.hpp"
@@ -32,12 +33,14 @@ struct Overrides {
   std::string start_directory;  ///< Empty: the current one.
   bool serving = false;
   /// For a command that reaches no server, such as `approve`, `log` or a hook. An unset variable or
-  /// an unreadable key file then costs only what uses it: a server keeps the text as written, and
-  /// the classifier is left out, with a notice.
+  /// an unreadable key file then costs only what uses it, which is left out with a notice.
   bool tolerant = false;
 };
 
 /// Reads and merges the layers. Throws SettingsError.
 [[nodiscard]] std::shared_ptr<const Settings> load(const Overrides& overrides);
+
+/// The JSON Schema of a settings file.
+[[nodiscard]] std::string_view settings_schema();
 
 }  // namespace autogate::config

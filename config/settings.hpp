@@ -105,6 +105,7 @@ struct Team;
 struct Settings {
   std::string state_directory;
   std::vector<Server> servers;
+  bool prefixes_names = false;  ///< Several servers are configured, whichever of them are visible.
   std::vector<Server> described;  ///< Entries that only describe a server wrapped under that name.
   policy::Policy policy;
   policy::RuleTexts rule_texts;  ///< What `policy.rules` was made from.

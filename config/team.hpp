@@ -2,8 +2,10 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/settings.hpp"
@@ -40,8 +42,9 @@ struct Auth {
   std::vector<ApiKey> api_keys;
   std::optional<Oidc> oidc;
   std::vector<std::string> approvers;  ///< Groups.
+  bool lists_keys = false;  ///< Even none: revoking the last key must not open the door.
 
-  [[nodiscard]] bool required() const { return !api_keys.empty() || oidc.has_value(); }
+  [[nodiscard]] bool required() const { return lists_keys || oidc.has_value(); }
 };
 
 struct Serve {
@@ -89,6 +92,21 @@ struct Team {
   std::map<std::string, Group> groups;
   std::map<std::string, Group> principals;
   std::optional<PolicySource> policy_source;
+  boost::json::object published;  ///< The mode and the prohibitions, for `published_policy`.
+  std::vector<std::string> watched_files;  ///< A change to one of these may change the settings.
 };
+
+/// `settings` with what the principal's own entry and groups change. Where they disagree, the
+/// strictest wins.
+[[nodiscard]] std::shared_ptr<const Settings> settings_for(std::shared_ptr<const Settings> settings,
+                                                           const std::string& principal,
+                                                           const std::vector<std::string>& groups);
+
+/// The rules, hints, mode and prohibitions as a settings file for laptops. It holds no secret.
+[[nodiscard]] std::string published_policy(const Settings& settings);
+
+/// Whether what comes from there can be believed: HTTPS, or HTTP on loopback.
+[[nodiscard]] bool is_secure_url(std::string_view url);
+[[nodiscard]] bool is_loopback(std::string_view host);
 
 }  // namespace autogate::config
