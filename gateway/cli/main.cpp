@@ -4,7 +4,8 @@
 #include "gateway/cli/commands.hpp"
 
 int main(int argc, char** argv) {
-  // A peer that has gone shows as a failed write.
+  // A peer that has gone, or a file at its size limit, shows as a failed write.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   return autogate::cli::run_command_line(autogate::cli::all_commands(), argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "gateway/gate/judge.hpp"
 
 #include "gateway/gate/local_files.hpp"
+#include "gateway/store/times.hpp"
 #include "policy/review/redaction.hpp"
 
 namespace autogate::gate {
@@ -13,11 +14,6 @@ using policy::Mode;
 using policy::Ruling;
 using policy::Stage;
 using policy::Verdict;
-
-std::int64_t unix_milliseconds() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
-}
 
 Mode mode_in_force(const config::Settings& settings, std::optional<Mode> chosen) {
   const bool stands =
@@ -158,7 +154,9 @@ Task<Judgement> weigh_review(Trial& trial, Memory& memory) {
       break;
     }
     case models::Review::Finding::unavailable: {
-      auto count = [](Denials& denials) { policy::note_unavailable(denials, unix_milliseconds()); };
+      auto count = [](Denials& denials) {
+        policy::note_unavailable(denials, store::unix_ms(store::time_now()));
+      };
       co_await memory.update(count);
       judgement = put_to_person(trial, Cause::classifier_unavailable, review.reason);
       break;
@@ -241,7 +239,7 @@ Task<std::optional<Judgement>> final_refusal(Trial& trial, Memory& memory) {
 }
 
 bool classifier_rested(const Denials& denials) {
-  return policy::retry_due(denials, unix_milliseconds());
+  return policy::retry_due(denials, store::unix_ms(store::time_now()));
 }
 
 }  // namespace autogate::gate

@@ -3,6 +3,7 @@
 #include <boost/json/object.hpp>
 #include <re2/re2.h>
 
+#include "gateway/store/times.hpp"
 #include "mcp/json.hpp"
 #include "mcp/log.hpp"
 #include "mcp/process.hpp"
@@ -16,19 +17,12 @@ bool hook_applies(const config::Hook& hook, const policy::Tool& tool) {
          RE2::PartialMatch(policy::rule_name(tool), RE2(hook.matcher, RE2::Quiet));
 }
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
-}
-
 std::string hook_input(const Trial& trial, std::string_view event) {
   boost::json::object fields{{"session_id", trial.request.conversation.id},
                              {"transcript_path", ""},
                              {"cwd", trial.settings().policy.places.start_directory},
                              {"hook_event_name", event},
-                             {"timestamp", utc_now()},
+                             {"timestamp", store::iso_time(store::time_now())},
                              {"permission_mode", name_of(trial.mode)},
                              {"tool_name", policy::rule_name(trial.tool())}};
   if (event == "PermissionDenied") {
@@ -66,7 +60,7 @@ HookAnswer hook_denial(const mcp::Object& decision) {
     answer.message += ": " + policy::redact(*message);
   }
   if (const mcp::Json* interrupt = decision.find("interrupt");
-      interrupt != nullptr && interrupt->text() == "true") {
+      interrupt != nullptr && interrupt->is_true()) {
     answer.message += ". Stop, and wait for the user";
   }
   return answer;

@@ -41,11 +41,15 @@ void doubt(CatalogueEntry& entry, const config::Server& server) {
   policy::Tool tool = *entry.offered.tool;
   tool.annotations_trusted = false;
   entry.offered.tool = std::make_shared<const policy::Tool>(std::move(tool));
-  entry.doubted = true;
+  entry.doubted = server.pin_tools || server.trust_annotations;
   entry.withheld = server.pin_tools;
 }
 
 }  // namespace
+
+std::string reported_name(const mcp::Object& description) {
+  return description.object_at("serverInfo").string_at("name").value_or("");
+}
 
 bool is_included(const config::Server& server, std::string_view tool) {
   // Gemini CLI and Qwen Code let an entry carry its arguments: `name(…)`.
@@ -103,7 +107,7 @@ CatalogueEntry unlisted_tool(const Shelf& shelf, const std::string& name) {
 mcp::Json renamed(const mcp::Json& listing, const std::string& name) {
   mcp::Object entry(listing);
   if (entry.string_at("name") == name) return listing;
-  entry.set("name", mcp::Json::of(boost::json::string_view(name)));
+  entry.set("name", mcp::Json::string(name));
   return entry.to_json();
 }
 

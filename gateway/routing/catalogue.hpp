@@ -13,7 +13,7 @@ namespace autogate::routing {
 struct CatalogueEntry {
   OfferedTool offered;
   bool withheld = false;  ///< Pinned, and changed.
-  bool doubted = false;   ///< Its pin differs or could not be read: look again before a call.
+  bool doubted = false;   ///< Its pin has cost it something, so look again before each call.
 };
 
 /// How a server's listings are to be read.
@@ -23,6 +23,9 @@ struct Shelf {
   Naming naming;
   bool relays_tasks = false;
 };
+
+/// The name that a server gives itself in its description.
+[[nodiscard]] std::string reported_name(const mcp::Object& description);
 
 [[nodiscard]] bool is_included(const config::Server& server, std::string_view tool);
 

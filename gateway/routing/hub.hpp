@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include "gateway/gate/gate.hpp"
 #include "gateway/routing/ties.hpp"
@@ -15,7 +16,10 @@ struct ServerHealth {
   bool up = false;
   std::string problem;
   std::size_t tools = 0;
+  std::vector<std::shared_ptr<const policy::Tool>> offered;
 };
+
+struct Commons;
 
 /// Makes each client's gated view of the servers. One per process, callable from any executor.
 class Hub {
@@ -30,6 +34,7 @@ class Hub {
 
   explicit Hub(Parts parts);
 
+  /// The hub outlives it.
   [[nodiscard]] mcp::ServiceFactory factory();
   /// Of each server that a client has reached for.
   [[nodiscard]] std::vector<ServerHealth> health() const;
@@ -37,6 +42,15 @@ class Hub {
   void settings_changed();
   /// Stops the shared servers and writes what is batched. Call while the executors still run.
   mcp::Task<> close();
+
+ private:
+  struct Lane;
+
+  [[nodiscard]] std::shared_ptr<Lane> lane_of(const mcp::Executor& executor);
+
+  std::shared_ptr<Commons> commons_;
+  std::mutex mutex_;
+  std::vector<std::pair<mcp::Executor, std::shared_ptr<Lane>>> lanes_;
 };
 
 [[nodiscard]] std::shared_ptr<mcp::SharedState> shared_state(std::shared_ptr<store::Store> store);

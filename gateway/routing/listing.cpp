@@ -33,9 +33,11 @@ Entries entries_in(const mcp::Object& result, List list) {
   return entries == nullptr ? Entries() : entries->elements();
 }
 
-mcp::Task<std::variant<Entries, mcp::Error>> drain(mcp::Service& service, List list,
-                                                   std::shared_ptr<mcp::Caller> caller,
-                                                   std::stop_token stop) {
+namespace {
+
+mcp::Task<std::variant<Entries, mcp::Error>> read_pages(mcp::Service& service, List list,
+                                                        std::shared_ptr<mcp::Caller> caller,
+                                                        std::stop_token stop) {
   Entries all;
   std::size_t bytes = 0;
   mcp::Request request{.method = std::string(names_of(list).method)};
@@ -53,6 +55,26 @@ mcp::Task<std::variant<Entries, mcp::Error>> drain(mcp::Service& service, List l
   }
   co_return mcp::Error{.message = "its " + request.method + " is longer than " +
                                   std::to_string(most_pages) + " pages or 64 MiB"};
+}
+
+mcp::Task<> stop_after(std::stop_source source, mcp::Clock::duration patience) {
+  co_await mcp::sleep_for(patience, source.get_token());
+  source.request_stop();
+}
+
+}  // namespace
+
+mcp::Task<std::variant<Entries, mcp::Error>> drain(mcp::Service& service, List list,
+                                                   std::shared_ptr<mcp::Caller> caller,
+                                                   mcp::Clock::duration patience) {
+  std::stop_source over;
+  const mcp::Executor executor = co_await boost::asio::this_coro::executor;
+  mcp::spawn(executor, stop_after(over, patience));
+  auto listed = co_await read_pages(service, list, std::move(caller), over.get_token());
+  const bool in_time = over.request_stop();
+  if (in_time || std::holds_alternative<Entries>(listed)) co_return listed;
+  co_return mcp::Error{.message = "it did not answer " + std::string(names_of(list).method) +
+                                  " within its startTimeoutMs"};
 }
 
 }  // namespace autogate::routing

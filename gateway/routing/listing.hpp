@@ -26,9 +26,9 @@ using Entries = std::vector<mcp::Json>;
 
 [[nodiscard]] Entries entries_in(const mcp::Object& result, List list);
 
-/// Every page of a list. `service` outlives the task.
+/// Every page of a list, or an error once `patience` has run out. `service` outlives the task.
 mcp::Task<std::variant<Entries, mcp::Error>> drain(mcp::Service& service, List list,
                                                    std::shared_ptr<mcp::Caller> caller,
-                                                   std::stop_token stop);
+                                                   mcp::Clock::duration patience);
 
 }  // namespace autogate::routing

@@ -1,0 +1,244 @@
+#include "gateway/routing/backend.hpp"
+
+#include "gateway/routing/connection.hpp"
+#include "gateway/routing/labels.hpp"
+#include "mcp/log.hpp"
+
+namespace autogate::routing {
+namespace {
+
+/// A list that keeps changing while it is read is taken as it stands after this many tries.
+constexpr int most_readings = 3;
+
+std::size_t index_of(List list) { return static_cast<std::size_t>(list); }
+
+bool same_entries(const Entries& left, const Entries& right) {
+  return std::ranges::equal(left, right, {}, &mcp::Json::text, &mcp::Json::text);
+}
+
+void conclude(Inquiry& inquiry, std::optional<mcp::Error> error) {
+  inquiry.error = std::move(error);
+  inquiry.finished = mcp::Clock::now();
+  inquiry.done.raise();
+}
+
+}  // namespace
+
+/// Hears what the server says outside any request.
+class Backend::Standing : public LabellingCaller {
+ public:
+  explicit Standing(const std::shared_ptr<Backend>& backend)
+      : LabellingCaller(backend->scope_->client.standing, backend->name()), backend_(backend) {}
+
+  void notify(mcp::Notification notification) override {
+    const std::shared_ptr<Backend> backend = backend_.lock();
+    if (!backend || backend->closed_) return;
+    if (notification.method == change_of(List::tools).method) backend->outdate_tools();
+    LabellingCaller::notify(std::move(notification));
+  }
+
+ private:
+  std::weak_ptr<Backend> backend_;
+};
+
+Backend::Backend(std::shared_ptr<const Scope> scope, Shelf shelf)
+    : scope_(std::move(scope)), shelf_(std::move(shelf)) {}
+
+std::shared_ptr<Backend> Backend::open(std::shared_ptr<const Scope> scope,
+                                       mcp::UpstreamOptions options, Shelf shelf) {
+  std::shared_ptr<Backend> backend(new Backend(scope, std::move(shelf)));
+  backend->connection_key_ = connection_key(options);
+  backend->standing_ = std::make_shared<Standing>(backend);
+
+  const Worker& worker = *scope->worker;
+  if (options.shared) {
+    backend->upstream_ = scope->commons->shared_servers.join(
+        worker.executor, worker.http, std::move(options), backend->standing_);
+    return backend;
+  }
+  mcp::ClientProfile client = scope->client.profile;
+  if (!backend->shelf_.relays_tasks) client.capabilities = without_tasks(client.capabilities);
+  backend->upstream_ = mcp::make_upstream(worker.executor, worker.http, std::move(options),
+                                          std::move(client), backend->standing_);
+  return backend;
+}
+
+void Backend::reshelve(Shelf shelf) {
+  shelf.reported_name = std::move(shelf_.reported_name);
+  shelf_ = std::move(shelf);
+  outdate_tools();
+}
+
+void Backend::outdate_tools() {
+  current_tools_.clear();
+  ++tool_changes_;
+}
+
+bool Backend::may_offer(std::string_view capability) const {
+  return !description_ || description_->object_at("capabilities").find(capability) != nullptr;
+}
+
+const Entries& Backend::entries(List list) const { return lists_.at(index_of(list)); }
+
+std::shared_ptr<Inquiry> Backend::inquire_description() {
+  if (!describing_ || describing_->error) {
+    describing_ = std::make_shared<Inquiry>();
+    mcp::spawn(scope_->worker->executor, fetch_description(shared_from_this(), describing_));
+  }
+  return describing_;
+}
+
+std::shared_ptr<Inquiry> Backend::inquire(List list) {
+  std::shared_ptr<Inquiry>& inquiry = listing_.at(index_of(list));
+  if (!inquiry || inquiry->done.raised()) {
+    inquiry = std::make_shared<Inquiry>();
+    inquiry->late = describing_ && describing_->late && !describing_->done.raised();
+    mcp::spawn(scope_->worker->executor, fetch_list(shared_from_this(), list, inquiry));
+  }
+  return inquiry;
+}
+
+mcp::Task<> Backend::fetch_description(std::shared_ptr<Backend> /*self*/,
+                                       std::shared_ptr<Inquiry> inquiry) {
+  mcp::Reply reply = co_await upstream_->describe(std::stop_token());
+  if (auto* error = std::get_if<mcp::Error>(&reply)) {
+    if (!closed_) scope_->commons->health.down(name(), error->message);
+    conclude(*inquiry, std::move(*error));
+    co_return;
+  }
+  description_.emplace(std::get<mcp::Success>(reply).result);
+  shelf_.reported_name = reported_name(*description_);
+  scope_->commons->health.up(name());
+  conclude(*inquiry, std::nullopt);
+}
+
+mcp::Task<std::variant<Entries, mcp::Error>> Backend::read_list(List list) {
+  if (auto error = co_await outcome_of(inquire_description(), std::stop_token())) {
+    co_return std::move(*error);
+  }
+  // A lone server is asked whatever it has declared, as its client would ask it.
+  if (shelf_.naming.prefixes() && !may_offer(names_of(list).capability)) co_return Entries();
+  for (int reading = 1;; ++reading) {
+    const unsigned changes = tool_changes_;
+    auto listed = co_await drain(*upstream_, list, standing_, shelf_.server.start_timeout);
+    if (list != List::tools || changes == tool_changes_ || reading == most_readings) {
+      co_return listed;
+    }
+  }
+}
+
+mcp::Task<> Backend::fetch_list(std::shared_ptr<Backend> /*self*/, List list,
+                                std::shared_ptr<Inquiry> inquiry) {
+  auto listed = co_await read_list(list);
+  std::optional<mcp::Error> error;
+  Entries fresh;
+  if (auto* failure = std::get_if<mcp::Error>(&listed)) {
+    error = std::move(*failure);
+  } else {
+    fresh = std::get<Entries>(std::move(listed));
+  }
+
+  const bool news = !same_entries(fresh, entries(list));
+  if (list == List::tools) co_await learn_tools(fresh, true);
+  lists_.at(index_of(list)) = std::move(fresh);
+  if (error && error->code != mcp::error_code::unknown_method && !closed_) {
+    scope_->commons->health.down(name(), error->message);
+  }
+  if (inquiry->late && news) scope_->client.standing->notify(change_of(list));
+  conclude(*inquiry, std::move(error));
+}
+
+mcp::Task<std::vector<Backend::ToolEntry>> Backend::learn_tools(Entries page, bool whole_list) {
+  const bool settled = !tools_.empty() && current_tools_.size() == tools_.size();
+  if (whole_list && settled && same_entries(page, entries(List::tools))) co_return tools_;
+
+  const unsigned changes = tool_changes_;
+  std::vector<CatalogueEntry> read =
+      co_await catalogue(shelf_, page, scope_->store().records.get());
+  lists_.at(index_of(List::tools)) = whole_list ? std::move(page) : Entries();
+  if (whole_list) {
+    tools_.clear();
+    current_tools_.clear();
+  }
+
+  std::vector<ToolEntry> learnt;
+  learnt.reserve(read.size());
+  for (CatalogueEntry& entry : read) {
+    const ToolEntry& tool = learnt.emplace_back(std::make_shared<CatalogueEntry>(std::move(entry)));
+    const std::string& listed_name = tool->offered.listed_name;
+    if (!whole_list) {
+      std::erase_if(tools_,
+                    [&](const auto& old) { return old->offered.listed_name == listed_name; });
+      current_tools_.erase(listed_name);
+    }
+    tools_.push_back(tool);
+    if (!tool->doubted && changes == tool_changes_) current_tools_[listed_name] = tool;
+  }
+  co_await announce_tools();
+  co_return learnt;
+}
+
+mcp::Task<> Backend::announce_tools() {
+  std::vector<OfferedTool> offered;
+  std::vector<std::shared_ptr<const policy::Tool>> described;
+  for (const ToolEntry& tool : tools_) {
+    if (tool->withheld) continue;
+    offered.push_back(tool->offered);
+    described.push_back(tool->offered.tool);
+  }
+  if (!described.empty()) scope_->commons->health.offers(name(), std::move(described));
+
+  const std::shared_ptr<Ties>& ties = scope_->commons->parts.ties;
+  if (!ties) co_return;
+  try {
+    co_await ties->announce(scope_->client.profile, name(), std::move(offered));
+  } catch (const store::Unavailable& error) {
+    log::warn("the client's hooks cannot be told of the tools of " + name() + ": " + error.what());
+  }
+}
+
+Backend::ToolEntry Backend::known_tool(const std::string& listed_name) const {
+  const auto found = current_tools_.find(listed_name);
+  return found == current_tools_.end() ? nullptr : found->second;
+}
+
+mcp::Task<std::variant<Backend::ToolEntry, mcp::Error>> Backend::find_tool(std::string listed_name,
+                                                                           std::stop_token stop) {
+  if (auto error = co_await outcome_of(inquire(List::tools), std::move(stop))) {
+    if (error->code != mcp::error_code::unknown_method) co_return std::move(*error);
+    if (shelf_.naming.prefixes() || !is_included(shelf_.server, listed_name)) co_return nullptr;
+    co_return std::make_shared<const CatalogueEntry>(unlisted_tool(shelf_, listed_name));
+  }
+  const auto found = std::ranges::find(
+      tools_, listed_name, [](const ToolEntry& tool) { return tool->offered.listed_name; });
+  co_return found == tools_.end() ? nullptr : *found;
+}
+
+mcp::Task<mcp::Reply> Backend::forward(mcp::Request request, std::shared_ptr<mcp::Caller> caller,
+                                       std::stop_token stop) {
+  caller = std::make_shared<LabellingCaller>(std::move(caller), name());
+  mcp::Reply reply = co_await upstream_->handle(std::move(request), std::move(caller), stop);
+  if (auto* round = std::get_if<mcp::InputRequired>(&reply)) label_questions(*round, name());
+
+  const auto* error = std::get_if<mcp::Error>(&reply);
+  if (error != nullptr && error->origin != mcp::Error::Origin::peer && !stop.stop_requested()) {
+    // What comes back in its place may have other tools.
+    outdate_tools();
+  }
+  co_return reply;
+}
+
+mcp::Task<> Backend::close() {
+  const std::shared_ptr<Backend> self = shared_from_this();
+  closed_ = true;
+  co_await upstream_->close();
+}
+
+mcp::Task<std::optional<mcp::Error>> outcome_of(std::shared_ptr<Inquiry> inquiry,
+                                                std::stop_token stop) {
+  const mcp::Wake wake = co_await inquiry->done.wait(std::move(stop));
+  if (wake == mcp::Wake::raised) co_return inquiry->error;
+  co_return mcp::Error{.message = "cancelled", .origin = mcp::Error::Origin::not_sent};
+}
+
+}  // namespace autogate::routing
