@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace autogate::policy {
 
@@ -23,6 +24,10 @@ struct Effect {
   bool known = true;
   bool is_glob = false;  ///< `target` is a pattern. What it matches now are effects of their own.
   Reach reach = Reach::itself;
+  /// Of a tree: it takes only files whose own name fits one of these globs. Empty: all.
+  std::vector<std::string> names;
+  /// Of a tree: it stays out of directories whose own name fits one of these globs.
+  std::vector<std::string> skipped_directories;
 };
 
 /// A finding of the guard.

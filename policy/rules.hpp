@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include "policy/places.hpp"
 
 namespace autogate::policy {
+
+struct Tool;
 
 class BadRule : public std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -26,15 +29,20 @@ struct RuleTexts {
   std::vector<std::string> approver_only;  ///< Ask rules that only an approver can answer.
 };
 
+/// Resolves the symlinks in as much of an absolute path as exists.
+using RealPath = std::string (*)(const std::string& path);
+
 /// Rules, parsed and indexed. Immutable; copies share them.
 class RuleSet {
  public:
   RuleSet();
-  /// Throws BadRule.
-  RuleSet(const RuleTexts& texts, const Places& places);
+  /// With `real_path`, a rule on a path that passes through a symlink also covers where that
+  /// leads. Throws BadRule.
+  RuleSet(const RuleTexts& texts, const Places& places, RealPath real_path = nullptr);
 
-  /// The allow rules that are too broad for auto mode.
-  [[nodiscard]] std::vector<std::string> suspended() const;
+  /// The allow rules that are too broad for auto mode, those that cover all of a shell or agent
+  /// tool among `tools` included.
+  [[nodiscard]] std::vector<std::string> suspended(std::span<const Tool> tools = {}) const;
   /// Some rule that names a server other than `server`, if there is one.
   [[nodiscard]] std::optional<std::string> naming_other_than(std::string_view server) const;
 
