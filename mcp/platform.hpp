@@ -20,6 +20,12 @@ struct ProcessInfo {
 /// This process's parent, its parent, and so on.
 [[nodiscard]] std::vector<ProcessInfo> ancestors();
 
+[[nodiscard]] ProcessInfo own_process();
+/// False for a zombie.
+[[nodiscard]] bool is_running(int pid, std::uint64_t started);
+/// Whether its stdin is a terminal.
+[[nodiscard]] bool reads_terminal(int pid);
+
 [[nodiscard]] std::string own_executable();
 
 /// The program that shows a URL in the user's browser.

@@ -35,6 +35,27 @@ std::string process_file(int pid, const char* name) {
   return text;
 }
 
+struct Status {
+  bool is_zombie = false;
+  int parent = 0;
+  std::uint64_t started = 0;
+};
+
+std::optional<Status> status_of(int pid) {
+  // Counted from the end of the name, which may hold any character.
+  constexpr std::size_t start_field = 19;
+  const std::string text = process_file(pid, "stat");
+  const std::size_t name_end = text.rfind(") ");
+  if (name_end == std::string::npos) return std::nullopt;
+  const std::vector<std::string> fields = fields_of(text.substr(name_end + 2), ' ');
+  if (fields.size() <= start_field) return std::nullopt;
+  return Status{fields[0] == "Z", std::stoi(fields[1]), std::stoull(fields[start_field])};
+}
+
+std::vector<std::string> command_line_of(int pid) {
+  return fields_of(process_file(pid, "cmdline"), '\0');
+}
+
 std::vector<char*> null_terminated(std::vector<std::string>& words) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
@@ -88,21 +109,29 @@ bool arm(const Pipe& tether, int group) {
 }  // namespace
 
 std::vector<ProcessInfo> ancestors() {
-  // Positions in /proc/PID/stat, counted from the end of the name, which may hold any character.
-  constexpr std::size_t parent_field = 1;
-  constexpr std::size_t start_field = 19;
   std::vector<ProcessInfo> found;
-  for (int pid = getppid(); pid > 0;) {
-    const std::string status = process_file(pid, "stat");
-    const std::size_t name_end = status.rfind(") ");
-    if (name_end == std::string::npos) break;
-    const std::vector<std::string> fields = fields_of(status.substr(name_end + 2), ' ');
-    if (fields.size() <= start_field) break;
-    found.push_back(
-        {pid, std::stoull(fields[start_field]), fields_of(process_file(pid, "cmdline"), '\0')});
-    pid = std::stoi(fields[parent_field]);
+  for (int pid = getppid(); const std::optional<Status> status = status_of(pid);) {
+    found.push_back({pid, status->started, command_line_of(pid)});
+    pid = status->parent;
   }
   return found;
+}
+
+ProcessInfo own_process() {
+  const int pid = getpid();
+  return {pid, status_of(pid).value_or(Status()).started, command_line_of(pid)};
+}
+
+bool is_running(int pid, std::uint64_t started) {
+  const std::optional<Status> status = status_of(pid);
+  return status && status->started == started && !status->is_zombie;
+}
+
+bool reads_terminal(int pid) {
+  std::error_code unknown;
+  const std::string input =
+      std::filesystem::read_symlink("/proc/" + std::to_string(pid) + "/fd/0", unknown);
+  return input.starts_with("/dev/pts/") || input.starts_with("/dev/tty") || input == "/dev/console";
 }
 
 std::string own_executable() {

@@ -8,6 +8,7 @@
 
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/error.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
@@ -77,11 +78,17 @@ Task<std::optional<Failure>> Wire::connect(const Url& url, const std::string& ca
   Result<std::optional<Url>> proxy = proxy_for(url);
   if (!proxy) co_return proxy.error();
   proxy_ = std::move(*proxy);
+  if (!proxy_) co_return co_await connect_directly(url, ca_file);
 
-  const Url& first_hop = proxy_ ? *proxy_ : url;
-  std::optional<Failure> failure = co_await dial(first_hop);
-  if (!failure && proxy_ && url.uses_tls()) failure = co_await tunnel_to(url);
-  if (failure && proxy_) failure->message = "proxy " + proxy_->origin + ": " + failure->message;
+  std::optional<Failure> failure = co_await dial(*proxy_);
+  if (!failure && url.uses_tls()) failure = co_await tunnel_to(url);
+  if (failure) co_return Failure{"proxy " + proxy_->origin + ": " + failure->message};
+  if (url.uses_tls()) failure = co_await secure(url, ca_file);
+  co_return failure;
+}
+
+Task<std::optional<Failure>> Wire::connect_directly(const Url& url, const std::string& ca_file) {
+  std::optional<Failure> failure = co_await dial(url);
   if (!failure && url.uses_tls()) failure = co_await secure(url, ca_file);
   co_return failure;
 }

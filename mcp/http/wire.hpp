@@ -22,6 +22,8 @@ class Wire {
   explicit Wire(const Executor& executor) : socket_(executor) {}
 
   Task<std::optional<Failure>> connect(const Url& url, const std::string& ca_file);
+  /// Ignores the proxy variables, which are meant for HTTP.
+  Task<std::optional<Failure>> connect_directly(const Url& url, const std::string& ca_file);
 
   /// The request line, Host, and what a proxy needs.
   [[nodiscard]] std::string start_of_request(std::string_view method, const Url& url) const;
@@ -33,6 +35,8 @@ class Wire {
   /// Give the outcome of each `read` to `absorb`, which feeds the parser.
   Task<std::size_t> read(Code& code);
   [[nodiscard]] Code absorb(ResponseParser& parser, std::size_t count, Code code);
+  /// The bytes of the last `read`, for another protocol than HTTP, in place of `absorb`.
+  [[nodiscard]] std::string_view received(std::size_t count) const { return {buffer_.data(), count}; }
   [[nodiscard]] bool has_unparsed() const { return filled_ > 0; }
 
   /// False once the peer has closed this idle connection.
