@@ -6,6 +6,7 @@
 #include <span>
 
 #include "mcp/json_text.hpp"
+#include "mcp/outline.hpp"
 
 namespace autogate::mcp {
 namespace {
@@ -165,12 +166,6 @@ Packet packet_of(Message message) {
   return packet;
 }
 
-Malformed unreadable(std::string_view text, Error error) {
-  EnvelopeSniffer sniffer;
-  sniffer.feed(text);
-  return sniffer.malformed(std::move(error));
-}
-
 Packet read_batch(const Json& json, std::size_t limit) {
   const std::vector<Json> elements = json.elements(limit + 1);
   if (elements.empty()) return packet_of(Malformed{{}, invalid_envelope("the batch is empty")});
@@ -224,19 +219,21 @@ Packet read_packet(std::string text, const Limits& limits) {
 
   const JsonScan scan = scan_json(text, limits.depth);
   if (scan.flaw == JsonScan::Flaw::too_deep) {
-    return packet_of(unreadable(text, invalid_envelope("nesting exceeds the depth limit of " +
+    return packet_of(
+        unreadable(Outline::of(text), invalid_envelope("nesting exceeds the depth limit of " +
                                                        std::to_string(limits.depth) + " levels")));
   }
   if (scan.flaw == JsonScan::Flaw::syntax) {
-    Malformed broken =
-        unreadable(text, {error_code::parse_error,
-                          "Parse error: invalid JSON at byte " + std::to_string(scan.offset)});
+    Malformed broken = unreadable(
+        Outline::of(text), {error_code::parse_error,
+                            "Parse error: invalid JSON at byte " + std::to_string(scan.offset)});
     if (broken.kind == Malformed::Kind::notification) broken.kind = Malformed::Kind::request;
     return packet_of(std::move(broken));
   }
   if (!is_utf8(text)) {
     // A result is worth more with a few characters lost than not at all; a call must be exact.
-    Malformed broken = unreadable(text, {error_code::parse_error, "Parse error: invalid UTF-8"});
+    Malformed broken =
+        unreadable(Outline::of(text), {error_code::parse_error, "Parse error: invalid UTF-8"});
     if (broken.kind == Malformed::Kind::request) return packet_of(std::move(broken));
     text = repair_utf8(std::move(text));
   }
@@ -245,47 +242,16 @@ Packet read_packet(std::string text, const Limits& limits) {
                          : packet_of(read_message(json));
 }
 
-void EnvelopeSniffer::feed(std::string_view bytes) {
-  for (const char c : bytes) step(c);
-}
-
-void EnvelopeSniffer::step(char c) {
-  constexpr std::size_t longest_member = 512;
-  if (in_string_) {
-    in_string_ = escaped_ || c != '"';
-    escaped_ = !escaped_ && c == '\\';
-  } else if (c == '"') {
-    in_string_ = true;
-  } else if (c == '{' || c == '[') {
-    if (depth_++ == 0) return;
-  } else if (depth_ == 1 && (c == ',' || c == '}')) {
-    end_member();
-    return;
-  } else if ((c == '}' || c == ']') && depth_ > 0) {
-    --depth_;
-  } else if (static_cast<unsigned char>(c) <= ' ') {
-    return;
+Malformed unreadable(std::string outline, Error error) {
+  const Result<Json> json = Json::parse(std::move(outline));
+  const Object envelope = json ? Object(*json) : Object();
+  const Json* id = envelope.find("id");
+  Malformed message{usable_id(id), std::move(error)};
+  if (envelope.find("method") != nullptr) {
+    if (id == nullptr) message.kind = Malformed::Kind::notification;
+  } else if (envelope.find("result") != nullptr || envelope.find("error") != nullptr) {
+    message.kind = Malformed::Kind::response;
   }
-  if (depth_ == 1 && member_.size() < longest_member) member_ += c;
-}
-
-void EnvelopeSniffer::end_member() {
-  constexpr std::string_view id_prefix = R"("id":)";
-  if (member_.starts_with(id_prefix)) id_ = member_.substr(id_prefix.size());
-  has_method_ = has_method_ || member_.starts_with(R"("method":)");
-  has_outcome_ =
-      has_outcome_ || member_.starts_with(R"("result":)") || member_.starts_with(R"("error":)");
-  member_.clear();
-}
-
-Malformed EnvelopeSniffer::malformed(Error error) const {
-  EnvelopeSniffer whole = *this;
-  // The text may be cut short, and then its last member's key counts but not its value.
-  whole.end_member();
-  const Result<Json> id = Json::parse(id_);
-  Malformed message{usable_id(id ? &*id : nullptr), std::move(error)};
-  if (whole.has_outcome_ && !whole.has_method_) message.kind = Malformed::Kind::response;
-  if (whole.has_method_ && whole.id_.empty()) message.kind = Malformed::Kind::notification;
   return message;
 }
 

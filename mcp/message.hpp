@@ -45,24 +45,8 @@ struct Packet {
 /// or with a key or method that only resembles one that matters.
 [[nodiscard]] Packet read_packet(std::string text, const Limits& limits);
 
-/// Finds the id of a message that is too large or too broken to parse, in constant memory.
-class EnvelopeSniffer {
- public:
-  void feed(std::string_view bytes);
-  [[nodiscard]] Malformed malformed(Error error) const;
-
- private:
-  void step(char c);
-  void end_member();
-
-  std::size_t depth_ = 0;
-  bool in_string_ = false;
-  bool escaped_ = false;
-  std::string member_;  ///< The start of the outermost member being read.
-  std::string id_;
-  bool has_method_ = false;
-  bool has_outcome_ = false;
-};
+/// Makes out the id and kind of a message that cannot be read whole, from its Outline.
+[[nodiscard]] Malformed unreadable(std::string outline, Error error);
 
 /// The error for a message beyond `limit` bytes.
 [[nodiscard]] Error too_large(std::size_t limit);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mcp/descriptor.hpp"
 #include "mcp/downstream/shared_state.hpp"
 #include "mcp/service.hpp"
 
@@ -9,5 +10,9 @@ namespace autogate::mcp {
 /// that were read before the end of input are still answered. Closes the services that it made.
 Task<> serve_stdio(ServiceFactory factory, std::shared_ptr<SharedState> shared, Limits limits,
                    std::stop_token stop);
+
+/// The same on any pair of descriptors.
+Task<> serve_lines(Descriptor input, Descriptor output, ServiceFactory factory,
+                   std::shared_ptr<SharedState> shared, Limits limits, std::stop_token stop);
 
 }  // namespace autogate::mcp
