@@ -3,18 +3,11 @@
 #include <variant>
 
 #include "mcp/http/client.hpp"
+#include "mcp/oauth/party.hpp"
 #include "mcp/process.hpp"
 #include "mcp/service.hpp"
 
 namespace autogate::mcp {
-
-struct OAuthClient {
-  std::string client_id;
-  std::string client_secret;
-  std::vector<std::string> scopes;
-  bool client_credentials = false;
-  std::string token_directory;  ///< Where a login keeps its tokens.
-};
 
 struct Remote {
   enum class Transport { detect, streamable, sse };
@@ -38,7 +31,8 @@ struct UpstreamOptions {
 };
 
 /// One server of either era, on any transport. It connects on first use, and again with back-off
-/// after a loss; having connected again, it tells `standing` that every list has changed.
+/// after a loss; having connected again, it tells `standing` that every list has changed. It logs
+/// each loss and failure. Once used, it must be closed.
 [[nodiscard]] std::shared_ptr<Service> make_upstream(const Executor& executor,
                                                      std::shared_ptr<http::Client> http,
                                                      UpstreamOptions options, ClientProfile client,
