@@ -51,7 +51,7 @@ store::Approval draft_approval(Trial& trial, const Judgement& asked) {
                            .expires = now + trial.settings().approvals.lifetime};
   if (offers_switch(trial, *asked.cause)) {
     approval.choices.push_back(Choice::switch_to_default);
-    approval.rules_restored = trial.settings().policy.rules.suspended();
+    approval.rules_restored = trial.settings().policy.rules.suspended(std::span(&trial.tool(), 1));
   }
   if (!approval.rules_to_save.empty()) approval.choices.push_back(Choice::allow_always);
   return approval;

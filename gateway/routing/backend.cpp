@@ -56,6 +56,8 @@ std::shared_ptr<Backend> Backend::open(std::shared_ptr<const Scope> scope,
         worker.executor, worker.http, std::move(options), backend->standing_);
     return backend;
   }
+  // One principal's stateless requests may come from any number of clients.
+  options.shared = scope->conversation.transient;
   mcp::ClientProfile client = scope->client.profile;
   if (!backend->shelf_.relays_tasks) client.capabilities = without_tasks(client.capabilities);
   backend->upstream_ = mcp::make_upstream(worker.executor, worker.http, std::move(options),

@@ -5,8 +5,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 
-export const repository = path.resolve(import.meta.dirname, "../../..");
+export const repository = path.resolve(fileURLToPath(import.meta.url), "../../../..");
 export const autogate = path.resolve(process.env.AUTOGATE ?? `${repository}/build/autogate`);
 export const packageProgram = (name) => `${repository}/node_modules/.bin/${name}`;
 
