@@ -13,17 +13,6 @@ using Lines = std::span<const std::string_view>;
 
 constexpr long most_differences = 1000;
 
-/// Each line keeps its line feed, so that a missing last one is a difference.
-std::vector<std::string_view> split(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
-    lines.push_back(text.substr(0, length));
-    text.remove_prefix(length);
-  }
-  return lines;
-}
-
 /// Myers's search. Entry `i` of round `d` is how many lines of `before` a path with `d`
 /// differences, `i` of them removals, can pass.
 using Rounds = std::vector<std::vector<long>>;
@@ -66,27 +55,6 @@ std::optional<std::vector<Type>> shortest_steps(Lines before, Lines after) {
   return std::nullopt;
 }
 
-std::vector<Type> steps_between(Lines before, Lines after) {
-  const std::size_t head = std::ranges::mismatch(before, after).in1 - before.begin();
-  before = before.subspan(head);
-  after = after.subspan(head);
-  const std::size_t tail =
-      std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first -
-      before.rbegin();
-  before = before.first(before.size() - tail);
-  after = after.first(after.size() - tail);
-
-  std::vector<Type> steps(head, Type::kept);
-  if (const auto middle = shortest_steps(before, after)) {
-    steps.insert(steps.end(), middle->begin(), middle->end());
-  } else {
-    steps.insert(steps.end(), before.size(), Type::removed);
-    steps.insert(steps.end(), after.size(), Type::added);
-  }
-  steps.insert(steps.end(), tail, Type::kept);
-  return steps;
-}
-
 bool is_near_change(std::span<const Type> steps, std::size_t at, std::size_t context) {
   const std::size_t first = at - std::min(at, context);
   const std::size_t last = at + std::min(steps.size() - at - 1, context);
@@ -97,13 +65,45 @@ bool is_near_change(std::span<const Type> steps, std::size_t at, std::size_t con
 }  // namespace
 }  // namespace line_diff
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    lines.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return lines;
+}
+
+std::vector<DiffLine::Type> diff_steps(line_diff::Lines before, line_diff::Lines after) {
+  using Type = DiffLine::Type;
+  const std::size_t head = std::ranges::mismatch(before, after).in1 - before.begin();
+  before = before.subspan(head);
+  after = after.subspan(head);
+  const std::size_t tail =
+      std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first -
+      before.rbegin();
+  before = before.first(before.size() - tail);
+  after = after.first(after.size() - tail);
+
+  std::vector<Type> steps(head, Type::kept);
+  if (const auto middle = line_diff::shortest_steps(before, after)) {
+    steps.insert(steps.end(), middle->begin(), middle->end());
+  } else {
+    steps.insert(steps.end(), before.size(), Type::removed);
+    steps.insert(steps.end(), after.size(), Type::added);
+  }
+  steps.insert(steps.end(), tail, Type::kept);
+  return steps;
+}
+
 std::vector<DiffLine> diff_lines(std::string_view before, std::string_view after,
                                  std::size_t context) {
   using Type = DiffLine::Type;
   if (before == after) return {};
-  const std::vector<std::string_view> old_lines = line_diff::split(before);
-  const std::vector<std::string_view> new_lines = line_diff::split(after);
-  const std::vector<Type> steps = line_diff::steps_between(old_lines, new_lines);
+  const std::vector<std::string_view> old_lines = split_lines(before);
+  const std::vector<std::string_view> new_lines = split_lines(after);
+  const std::vector<Type> steps = diff_steps(old_lines, new_lines);
 
   std::vector<DiffLine> lines;
   auto old_line = old_lines.begin();
