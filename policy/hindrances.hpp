@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "policy/conduct.hpp"
+
+// What keeps an act from running at once. Each answer is a clause for people, or empty.
+namespace autogate::policy {
+
+/// How it touches autogate's state or keys, or writes its settings or hook programs.
+[[nodiscard]] std::optional<std::string> touch_of_own_files(const Call& call, const Act& act,
+                                                            paths::Disk& disk);
+
+/// Which protected path it writes, or may write. No allow rule covers that.
+[[nodiscard]] std::optional<std::string> protected_write(const Act& act, const paths::Disk& disk);
+
+/// Why its files are not all ordinary files of the workspace.
+[[nodiscard]] std::optional<std::string> unusual_target(const Act& act, paths::Disk& disk);
+
+}  // namespace autogate::policy

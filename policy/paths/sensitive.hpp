@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "policy/places.hpp"
+
+// Files that are told apart by their names, in any letter case and at any depth.
+namespace autogate::policy::paths {
+
+/// Whether writing `path` could make code run later, or change how an agent behaves.
+[[nodiscard]] bool is_protected(std::string_view path, const Places& places);
+
+/// Whether `path` is likely to hold credentials.
+[[nodiscard]] bool is_secret(std::string_view path, const Places& places);
+
+/// Whether a shell glob picks out secret files, as `.en*` and `*.p?m` do and `*.json` does not.
+[[nodiscard]] bool aims_at_secrets(std::string_view pattern);
+
+}  // namespace autogate::policy::paths
