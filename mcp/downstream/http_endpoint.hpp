@@ -14,7 +14,7 @@ struct Visitor {
 };
 
 /// Streamable HTTP in both eras, and HTTP+SSE. Callable from any of `workers`; each session lives
-/// on one of them.
+/// on one of them, and its connections are moved there, so `workers` must be the server's.
 class HttpEndpoint {
  public:
   HttpEndpoint(std::vector<Executor> workers, ServiceFactory factory,
@@ -32,8 +32,8 @@ class HttpEndpoint {
   Task<> close();
 
  private:
-  class Sessions;
-  std::shared_ptr<Sessions> sessions_;
+  class Router;
+  std::shared_ptr<Router> router_;
 };
 
 }  // namespace autogate::mcp

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view ticket_prefix = "v1.";
 
 std::string record_key(std::string_view ticket) {
-  return "request-state/" + to_hex(sha256(ticket));
+  return "request-state:" + to_hex(sha256(ticket));
 }
 
 std::int64_t unix_seconds() {

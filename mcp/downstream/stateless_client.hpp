@@ -25,8 +25,6 @@ class StatelessClient : public std::enable_shared_from_this<StatelessClient> {
   /// `message` has passed `check_stateless_meta`.
   Task<Answer> answer(RequestMessage message, std::shared_ptr<Outlet> outlet, std::stop_token stop);
 
-  /// Whether a call is under way, or parked until its question is answered.
-  [[nodiscard]] bool is_busy() const { return running_ > 0 || !parked_.empty(); }
   void end_subscriptions();
   Task<> close();
 

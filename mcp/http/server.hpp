@@ -27,6 +27,12 @@ class Exchange {
 
   /// Stops when the client goes away.
   [[nodiscard]] virtual std::stop_token disconnected() = 0;
+  /// `keep_alive` is called whenever nothing has been sent for some 15 seconds.
+  virtual void when_quiet(std::function<void()> keep_alive) = 0;
+
+  /// In place of an answer: once the handler has returned, the connection moves to `worker`, and
+  /// the handler is called again there with the same request.
+  virtual void move_to(std::size_t worker) = 0;
 };
 
 struct ServerOptions {
@@ -34,17 +40,20 @@ struct ServerOptions {
   unsigned short port = 0;
   std::string certificate_file;  ///< With `key_file`, turns TLS on.
   std::string key_file;
-  std::vector<std::string> allowed_hosts;    ///< Besides loopback's names.
+  std::vector<std::string> allowed_hosts;    ///< Besides addresses and `localhost`; `*` is any.
   std::vector<std::string> allowed_origins;  ///< Besides the server's own.
   std::size_t body_limit = std::size_t{64} << 20U;
 };
 
 using Handler = std::function<Task<>(Exchange&)>;
 
-/// Listens at once, and throws if it cannot. Spreads connections over `workers`.
+/// Listens at once, and throws if it cannot. Spreads connections over `workers`, which must outlive
+/// it.
 class Server {
  public:
   Server(std::vector<Executor> workers, ServerOptions options, Handler handler);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
   ~Server();
 
   [[nodiscard]] unsigned short port() const;
