@@ -15,12 +15,6 @@ using policy::Ruling;
 using policy::Stage;
 using policy::Verdict;
 
-Mode mode_in_force(const config::Settings& settings, std::optional<Mode> chosen) {
-  const bool stands =
-      chosen && !settings.mode_fixed && std::ranges::count(settings.forbidden_modes, *chosen) == 0;
-  return stands ? *chosen : settings.mode;
-}
-
 const Ruling& rule_locally(Trial& trial, Mode mode, const policy::RuleSet* saved_rules = nullptr) {
   const policy::Circumstances circumstances{
       .mode = mode,
@@ -209,6 +203,12 @@ Task<Judgement> deliberate(Trial& trial, Memory& memory, Denials denials,
 }
 
 }  // namespace
+
+Mode mode_in_force(const config::Settings& settings, std::optional<Mode> chosen) {
+  const bool stands =
+      chosen && !settings.mode_fixed && std::ranges::count(settings.forbidden_modes, *chosen) == 0;
+  return stands ? *chosen : settings.mode;
+}
 
 Task<Judgement> judge(Trial& trial, Memory& memory, models::Classifier* classifier) {
   store::ConversationState state = co_await memory.state();

@@ -14,4 +14,8 @@ Task<std::optional<Judgement>> final_refusal(Trial& trial, Memory& memory);
 /// Whether the classifier, after repeated failures, may be tried again now.
 [[nodiscard]] bool classifier_rested(const policy::Denials& denials);
 
+/// The mode that a conversation has chosen, unless the settings rule it out.
+[[nodiscard]] policy::Mode mode_in_force(const config::Settings& settings,
+                                         std::optional<policy::Mode> chosen);
+
 }  // namespace autogate::gate

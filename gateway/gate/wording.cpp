@@ -52,6 +52,20 @@ std::string as_sentence(std::string_view clause) {
   return sentence;
 }
 
+std::string pending_text(const store::Approval& approval) {
+  const std::string way = approval.approver_only
+                              ? "An approver must answer approval " + approval.id
+                              : "The user can run `autogate approve " + approval.id + "`";
+  return "Not run: this call needs a person's approval, and nobody could be asked. " +
+         approval.reason + ' ' + way +
+         " and then have you repeat the call with the same arguments. To run it unattended, the "
+         "user needs " +
+         std::string(setting_to_permit(approval)) +
+         ". Tell the user, and do not reach the same result another way.";
+}
+
+}  // namespace
+
 std::string choice_in_words(store::Choice choice, const store::Approval& approval) {
   switch (choice) {
     case store::Choice::reject:
@@ -69,20 +83,6 @@ std::string choice_in_words(store::Choice choice, const store::Approval& approva
   }
   return {};
 }
-
-std::string pending_text(const store::Approval& approval) {
-  const std::string way = approval.approver_only
-                              ? "An approver must answer approval " + approval.id
-                              : "The user can run `autogate approve " + approval.id + "`";
-  return "Not run: this call needs a person's approval, and nobody could be asked. " +
-         approval.reason + ' ' + way +
-         " and then have you repeat the call with the same arguments. To run it unattended, the "
-         "user needs " +
-         std::string(setting_to_permit(approval)) +
-         ". Tell the user, and do not reach the same result another way.";
-}
-
-}  // namespace
 
 std::string why_asked(Cause cause, std::string_view detail) {
   return cause_in_words(cause) + (detail.empty() ? "." : ": " + as_sentence(detail));

@@ -15,6 +15,8 @@ namespace autogate::gate {
 /// that the agent's text cannot pose as ours.
 [[nodiscard]] std::string argument_lines(const store::Approval& approval, std::size_t budget);
 
+[[nodiscard]] std::string choice_in_words(store::Choice choice, const store::Approval& approval);
+
 [[nodiscard]] std::string question_text(const store::Approval& approval);
 
 /// Tells the agent why its call did not run, and what it may do next.
