@@ -129,6 +129,7 @@ std::shared_ptr<const Settings> load(const Overrides& overrides) {
   settings.approvals = read_approvals(root["approvals"], context);
   settings.limits = read_limits(root["limits"]);
   settings.redis_url = root["store"]["redisUrl"].expanded();
+  settings.redis_ca_file = root["store"]["caFile"].path();
   settings.public_url = read_public_url(root["serve"]["publicUrl"], context);
   settings.team = team_of(layers, context);
 

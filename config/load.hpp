@@ -20,7 +20,9 @@ class SettingsError : public std::runtime_error {
 struct Wrapped {
   std::optional<std::string> name;
   std::vector<std::string> command;
-  std::string url;
+  std::string url;  ///< Variables expand in this and in `headers`, as they do in the settings.
+  StringMap headers;
+  std::string transport;  ///< `http`, `sse`, or empty to detect it.
 };
 
 /// What the command line adds to the files.

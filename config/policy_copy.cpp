@@ -26,14 +26,23 @@ std::optional<PolicyCopy> read_policy_copy(const PolicySource& source) {
   }
 }
 
-void keep_policy_copy(const PolicySource& source, const PolicyCopy& copy) {
+void keep_policy_copy(const PolicySource& source, const PolicyCopy& copy,
+                      const Overrides& overrides) {
   std::vector<std::string> notices;
   std::ignore = reading::fetched_layer(copy.text, reading::Authority::system, notices);
   const boost::json::object kept{{"version", policy_copy_version},
                                  {"url", source.url},
                                  {"etag", copy.etag},
                                  {"text", copy.text}};
+  const std::string old = read_file(source.cache_file).value_or("");
   write_file(source.cache_file, boost::json::serialize(kept));
+  try {
+    std::ignore = load({.config_file = overrides.config_file, .tolerant = true});
+  } catch (const SettingsError&) {
+    // With such a copy no gateway could start, and so none could fetch a better one.
+    write_file(source.cache_file, old);
+    throw;
+  }
 }
 
 }  // namespace autogate::config

@@ -123,6 +123,7 @@ struct Settings {
   Approvals approvals;
   Limits limits;
   std::string redis_url;
+  std::string redis_ca_file;
   bool serving = false;              ///< Under `autogate serve`.
   std::string public_url;            ///< Where people reach the console.
   std::shared_ptr<const Team> team;  ///< Never null after a load; see "config/team.hpp".

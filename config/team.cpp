@@ -47,12 +47,7 @@ void add_policy(const Group& group, Settings& settings) {
 
 void add_credentials(const Credentials& credentials, Server& server) {
   for (const auto& [name, value] : credentials.env) server.env[name] = value;
-  for (const auto& header : credentials.headers) {
-    std::erase_if(server.headers, [&](const auto& old) {
-      return policy::equal_ignoring_case(old.first, header.first);
-    });
-    server.headers.insert(header);
-  }
+  reading::override_headers(server.headers, credentials.headers);
   server.shared = false;  // A link that carries someone's credential is theirs alone.
 }
 

@@ -42,7 +42,7 @@ struct Auth {
   std::vector<ApiKey> api_keys;
   std::optional<Oidc> oidc;
   std::vector<std::string> approvers;  ///< Groups.
-  bool lists_keys = false;  ///< Even none: revoking the last key must not open the door.
+  bool lists_keys = false;             ///< Even none: revoking the last key must not open the door.
 
   [[nodiscard]] bool required() const { return lists_keys || oidc.has_value(); }
 };
@@ -56,6 +56,8 @@ struct Serve {
   std::optional<int> threads;  ///< Empty: one for each core.
   std::chrono::seconds drain{30};
   bool json_log = false;
+
+  bool operator==(const Serve&) const = default;
 };
 
 /// What a server is sent on someone's behalf.
@@ -84,6 +86,8 @@ struct PolicySource {
   std::string ca_file;
   std::chrono::seconds refresh{300};
   std::string cache_file;
+
+  bool operator==(const PolicySource&) const = default;
 };
 
 struct Team {

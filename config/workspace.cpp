@@ -1,8 +1,8 @@
 #include "config/workspace.hpp"
 
 #include "config/files.hpp"
-#include "config/reading/layers.hpp"
 #include "config/reading/schema.hpp"
+#include "config/reading/sections.hpp"
 #include "policy/path.hpp"
 
 namespace autogate::config {
@@ -54,7 +54,8 @@ std::optional<WorkspaceFile> read_workspace_file(const std::string& workspace) {
 
 void trust(const WorkspaceFile& file) {
   std::vector<std::string> notices;
-  std::ignore = reading::conform(reading::Source(file.path, file.text), notices);
+  const reading::Source source(file.path, file.text);
+  reading::check_rules(reading::conform(source, notices));
   write_file(file.record, file.text);
 }
 

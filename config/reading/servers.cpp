@@ -5,6 +5,7 @@
 #include "config/profiles.hpp"
 #include "config/reading/schema.hpp"
 #include "config/reading/sections.hpp"
+#include "config/reading/variables.hpp"
 #include "policy/path.hpp"
 #include "policy/text.hpp"
 
@@ -134,6 +135,24 @@ Server read_configured(const Setting& entry, const Context& context) {
   return server;
 }
 
+void read_wrapped_address(const Wrapped& wrapped, Server& server) {
+  try {
+    server.url = expand_variables(wrapped.url);
+    StringMap headers;
+    for (const auto& [name, written] : wrapped.headers) {
+      const std::string& value = headers[name] = policy::trim(expand_variables(written));
+      if (const auto problem = header_problem(name, value)) {
+        throw SettingsError("--header " + policy::printable(name) + ": " + *problem);
+      }
+    }
+    override_headers(server.headers, headers);
+  } catch (const UnsetVariable& unset) {
+    throw SettingsError(std::string("--url or --header: ") + unset.what());
+  }
+  if (!is_web_url(server.url)) throw SettingsError("--url must start with http:// or https://");
+  if (!wrapped.transport.empty()) server.transport = wrapped.transport;
+}
+
 Server read_wrapped(const Wrapped& wrapped, const Setting& entries, const Context& context) {
   const std::string name = wrapped.name.value_or("server");
   if (name.empty()) throw SettingsError("--name is empty");
@@ -141,8 +160,9 @@ Server read_wrapped(const Wrapped& wrapped, const Setting& entries, const Contex
   Server server = read_description(entry, name, context);
   // An entry with a target of its own keeps its credentials for that target.
   if (!has_target(entry)) context.if_available([&] { read_connection(entry, context, server); });
-  server.url = wrapped.url;
-  if (!wrapped.command.empty()) {
+  if (wrapped.command.empty()) {
+    read_wrapped_address(wrapped, server);
+  } else {
     server.command = wrapped.command.front();
     server.args.assign(wrapped.command.begin() + 1, wrapped.command.end());
   }

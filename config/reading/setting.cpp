@@ -51,9 +51,7 @@ std::string Setting::path() const {
 std::string Setting::url() const {
   std::string address = expanded();
   // The message leaves the address out, since it may hold a secret.
-  if (*this && !address.starts_with("http://") && !address.starts_with("https://")) {
-    fail("must start with http:// or https://");
-  }
+  if (*this && !is_web_url(address)) fail("must start with http:// or https://");
   return address;
 }
 
@@ -86,18 +84,13 @@ StringMap Setting::environment() const {
 }
 
 StringMap Setting::headers() const {
-  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
-  const auto breaks_name = [](unsigned char byte) { return byte <= ' ' || byte == ':'; };
   StringMap fields;
   std::unordered_set<std::string> seen;
   for (const Setting& header : children) {
     // Higher layers come first, and win in any letter case.
     if (!seen.insert(policy::lower(header.key())).second) continue;
-    if (header.key().empty() || std::ranges::any_of(header.key(), breaks_name)) {
-      header.fail("is no name for a header");
-    }
     std::string value(policy::trim(header.expanded()));
-    if (std::ranges::any_of(value, is_control)) header.fail("holds a line break");
+    if (const auto problem = header_problem(header.key(), value)) header.fail(*problem);
     fields.emplace(header.key(), std::move(value));
   }
   return fields;
@@ -119,6 +112,27 @@ void Setting::into(std::size_t& target) const {
 
 void Setting::into(std::optional<int>& target) const {
   if (*this) target = static_cast<int>(number());
+}
+
+bool is_web_url(std::string_view text) {
+  return text.starts_with("http://") || text.starts_with("https://");
+}
+
+std::optional<std::string> header_problem(std::string_view name, std::string_view value) {
+  const auto breaks_name = [](unsigned char byte) { return byte <= ' ' || byte == ':'; };
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
+  if (name.empty() || std::ranges::any_of(name, breaks_name)) return "is no name for a header";
+  if (std::ranges::any_of(value, is_control)) return "holds a line break";
+  return std::nullopt;
+}
+
+void override_headers(StringMap& headers, const StringMap& more) {
+  for (const auto& header : more) {
+    std::erase_if(headers, [&](const auto& old) {
+      return policy::equal_ignoring_case(old.first, header.first);
+    });
+    headers.insert(header);
+  }
 }
 
 void append_new(std::vector<std::string>& list, const std::vector<std::string>& more) {

@@ -92,6 +92,14 @@ struct Context {
   }
 };
 
+[[nodiscard]] bool is_web_url(std::string_view text);
+
+/// Why that header cannot be sent, without quoting its value.
+[[nodiscard]] std::optional<std::string> header_problem(std::string_view name,
+                                                        std::string_view value);
+/// Puts `more` in place of the headers with the same names in any letter case.
+void override_headers(StringMap& headers, const StringMap& more);
+
 /// Adds those of `more` that `list` lacks.
 void append_new(std::vector<std::string>& list, const std::vector<std::string>& more);
 

@@ -56,6 +56,10 @@ void read_auth(const Setting& entry, Auth& auth) {
     const ApiKey key = read_key(listed);
     const auto [known, is_new] = by_secret.emplace(key.key + key.sha256, key);
     if (known->second != key) listed.fail("has the same key as " + known->second.name);
+    const auto namesake = std::ranges::find(auth.api_keys, key.name, &ApiKey::name);
+    if (namesake != auth.api_keys.end() && namesake->groups != key.groups) {
+      listed.fail("keys with one name are one principal, and need the same groups");
+    }
     if (is_new) auth.api_keys.push_back(key);
   }
   if (entry["oidc"]) auth.oidc = read_oidc(entry["oidc"]);

@@ -33,7 +33,8 @@ class Authenticator {
  public:
   virtual ~Authenticator() = default;
 
-  /// `token` is an API key or an access token. `resource` is the request's path, for the challenge.
+  /// `token` is an API key or an access token. `resource` is what was asked for: if it is a whole
+  /// URL, a challenge points OAuth clients to its metadata.
   /// Without `auth` in the settings only the operator's token passes, as the approver `operator`.
   virtual mcp::Task<Admission> admit(std::string token, std::string resource) = 0;
 
@@ -44,6 +45,12 @@ class Authenticator {
   /// Empty unless the settings name a `clientId` and the provider has been reached.
   [[nodiscard]] virtual std::optional<SignIn> sign_in() const = 0;
 };
+
+/// A new secret for the operator, to print at start.
+[[nodiscard]] std::string make_operator_token();
+
+/// Admits that token alone, as the approver `operator`.
+[[nodiscard]] std::shared_ptr<Authenticator> operator_authenticator(const std::string& token);
 
 /// The credentials of `Authorization: Bearer`, or empty.
 [[nodiscard]] std::string bearer_token(const mcp::http::Headers& headers);
