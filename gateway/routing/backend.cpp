@@ -72,6 +72,8 @@ void Backend::reshelve(Shelf shelf) {
 }
 
 void Backend::outdate_tools() {
+  // After a restart it may be another program, to which the old one's profile must not stick.
+  if (describing_ && describing_->done.raised()) describing_.reset();
   current_tools_.clear();
   ++tool_changes_;
 }
@@ -104,7 +106,7 @@ mcp::Task<> Backend::fetch_description(std::shared_ptr<Backend> /*self*/,
                                        std::shared_ptr<Inquiry> inquiry) {
   mcp::Reply reply = co_await upstream_->describe(std::stop_token());
   if (auto* error = std::get_if<mcp::Error>(&reply)) {
-    if (!closed_) scope_->commons->health.down(name(), error->message);
+    if (!closed_) scope_->commons->health.down(name(), *error);
     conclude(*inquiry, std::move(*error));
     co_return;
   }
@@ -144,7 +146,7 @@ mcp::Task<> Backend::fetch_list(std::shared_ptr<Backend> /*self*/, List list,
   if (list == List::tools) co_await learn_tools(fresh, true);
   lists_.at(index_of(list)) = std::move(fresh);
   if (error && error->code != mcp::error_code::unknown_method && !closed_) {
-    scope_->commons->health.down(name(), error->message);
+    scope_->commons->health.down(name(), *error);
   }
   if (inquiry->late && news) scope_->client.standing->notify(change_of(list));
   conclude(*inquiry, std::move(error));
@@ -226,6 +228,7 @@ mcp::Task<mcp::Reply> Backend::forward(mcp::Request request, std::shared_ptr<mcp
   if (error != nullptr && error->origin != mcp::Error::Origin::peer && !stop.stop_requested()) {
     // What comes back in its place may have other tools.
     outdate_tools();
+    if (!closed_) scope_->commons->health.down(name(), *error);
   }
   co_return reply;
 }

@@ -19,7 +19,7 @@ mcp::Task<> announce_if_possible(std::shared_ptr<store::Store> store,
 void HealthBoard::up(const std::string& server) {
   const std::lock_guard lock(mutex_);
   ServerHealth& health = servers_[server];
-  if (!std::exchange(health.problem, {}).empty()) log::info("server " + server + " is up");
+  health.problem.clear();
   health.name = server;
   health.up = true;
 }
@@ -32,11 +32,13 @@ void HealthBoard::offers(const std::string& server,
   servers_[server].offered = std::move(tools);
 }
 
-void HealthBoard::down(const std::string& server, const std::string& problem) {
+void HealthBoard::down(const std::string& server, const mcp::Error& problem) {
   const std::lock_guard lock(mutex_);
   ServerHealth& health = servers_[server];
-  if (health.problem != problem) log::warn("server " + server + " is unavailable: " + problem);
-  health = {.name = server, .problem = problem};
+  if (problem.origin == mcp::Error::Origin::peer && health.problem != problem.message) {
+    log::warn("server " + server + " is unavailable: " + problem.message);
+  }
+  health = {.name = server, .problem = problem.message};
 }
 
 std::vector<ServerHealth> HealthBoard::all() const {

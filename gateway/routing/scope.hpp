@@ -12,8 +12,8 @@ class HealthBoard {
  public:
   void up(const std::string& server);
   void offers(const std::string& server, std::vector<std::shared_ptr<const policy::Tool>> tools);
-  /// Logs the problem, unless it is the one already known.
-  void down(const std::string& server, const std::string& problem);
+  /// Logs an error of the server's own making, once. The link logs its losses itself.
+  void down(const std::string& server, const mcp::Error& problem);
   [[nodiscard]] std::vector<ServerHealth> all() const;
 
  private:
