@@ -58,13 +58,18 @@ Task<> HttpLink::take_refusal(Call& call, http::ResponseStream response) {
   std::string cause = "answered HTTP " + std::to_string(status);
   if (error != nullptr) cause += ": " + error->message.substr(0, 500);
   if (means_expiry(status, error)) {
-    retire("has dropped the session");
+    expire();
   } else if (error != nullptr && (!answer->id.is_null() || error->data)) {
     if (!call.reply) call.reply = *error;
   } else if (status / 100 == 3) {
     cause += ", a redirect that is not followed: put the final URL in the settings";
   }
   fail(call, cause);
+}
+
+void HttpLink::expire() {
+  has_expired_ = true;
+  retire("has dropped the session");
 }
 
 void HttpLink::fail_if_awaited(Call& call, std::string_view cause) const {

@@ -30,6 +30,9 @@ class HttpLink : public Link {
   /// Unless the call was cancelled or is overdue, which `Link::call` reports itself.
   void fail_if_awaited(Call& call, std::string_view cause) const;
 
+  void expire();
+  [[nodiscard]] bool has_expired() const { return has_expired_; }
+
   void send_one_way(std::string text) override;
   Task<> flush(Deadline deadline);
   /// Gives the last one-way messages, such as cancellations, a moment to go out.
@@ -48,6 +51,7 @@ class HttpLink : public Link {
   std::list<std::string> outbox_;
   Signal outbox_emptied_;
   unsigned last_refusal_ = 0;
+  bool has_expired_ = false;
   std::stop_source outbox_closed_;
 };
 

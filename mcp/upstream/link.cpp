@@ -177,14 +177,8 @@ void Link::receive(std::string text, std::int64_t origin) {
 }
 
 void Link::receive_outline(std::string_view outline, std::int64_t origin) {
-  const Limits& limits = context_->options.limits;
-  const Message message = read_packet(std::string(outline), limits).messages.front();
-  Malformed malformed{.error = too_large(limits.message_bytes)};
-  if (const auto* response = std::get_if<ResponseMessage>(&message)) {
-    malformed.id = response->id;
-    malformed.kind = Malformed::Kind::response;
-  }
-  on_malformed(malformed, origin, outline.substr(0, 200));
+  on_malformed(unreadable(std::string(outline), too_large(context_->options.limits.message_bytes)),
+               origin, outline.substr(0, 200));
 }
 
 void Link::dispatch(Message message, std::int64_t origin, std::string_view start) {

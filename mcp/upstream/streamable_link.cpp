@@ -146,7 +146,7 @@ class StreamableLink final : public HttpLink {
         is_offered = true;
         co_await read_events(*stream, parser, nullptr);
       } else if (is_offered && !session_.empty() && (status == 404 || status == 400)) {
-        co_return retire("has dropped the session");
+        co_return expire();
       } else if (!is_offered && status != 0) {
         co_return;
       }
@@ -159,7 +159,7 @@ class StreamableLink final : public HttpLink {
 
   Task<> say_goodbye() {
     co_await close_outbox();
-    if (session_.empty()) co_return;
+    if (session_.empty() || has_expired()) co_return;
     const http::FetchOptions options = server().options({}, Clock::now() + std::chrono::seconds(2));
     co_await server().open("DELETE", server().url(), session_headers(), "", options);
   }
