@@ -1,0 +1,23 @@
+// The official conformance suite.
+import fs from "node:fs";
+
+import { repository } from "./project.js";
+
+const suite = `${repository}/node_modules/@modelcontextprotocol/conformance`;
+
+/** Runs its command line to the end. */
+export async function runConformance(project, args, env) {
+  // It imports fs.globSync, which Node 20 lacks and these runs never call.
+  const program = fs.readFileSync(`${suite}/dist/index.js`, "utf8").replace(/globSync as [\w$]+,/, "");
+  const copy = project.write(`${project.root}/suite/dist/index.js`, program);
+  for (const name of ["package.json", "requirements"]) {
+    fs.cpSync(`${suite}/${name}`, `${project.root}/suite/${name}`, { recursive: true });
+  }
+  const modules = `${project.root}/suite/node_modules`;
+  if (!fs.existsSync(modules)) fs.symlinkSync(`${suite}/node_modules`, modules);
+  if (!fs.existsSync(`${project.root}/node_modules`)) {
+    fs.symlinkSync(`${repository}/node_modules`, `${project.root}/node_modules`);
+  }
+  const child = project.start(process.execPath, [copy, ...args], env);
+  return { status: await child.ended, out: child.out, err: child.err };
+}
