@@ -11,7 +11,8 @@
 namespace autogate::config {
 
 /// What the settings alone tell of a tool. A server that they do not hold counts as launched in the
-/// starting directory, with the shipped profile of the same name if there is one.
+/// starting directory, with the shipped profile of the same name if there is one. So that
+/// labelled cases need no settings, `fs`, `shell` and `db` are then the servers of tests/cases.
 [[nodiscard]] policy::Tool assumed_tool(const Settings& settings, std::string_view server,
                                         std::string_view tool);
 

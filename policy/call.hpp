@@ -47,6 +47,8 @@ struct ToolProfile {
   Effect::Reach reach = Effect::Reach::itself;  ///< How far below a directory a `read` tool reads.
   std::string default_path;  ///< Stands in when the call gives none of `paths`, such as `.`.
   std::string pattern;       ///< The argument with a glob, below `paths`, of the files to take.
+  /// The arguments that hold a git revision, which the server puts on a command line.
+  std::vector<std::string> revisions;
   std::string patch;    ///< The argument with an `apply_patch` text, which names what it writes.
   std::string alias;    ///< A further name by which rules cover a client's tool, such as `Skill`.
   std::string subject;  ///< The argument that a literal, as in `Agent(Explore)`, is compared with.

@@ -24,6 +24,8 @@ struct Part {
   bool read_only = false;  ///< Changes nothing, runs nothing, and reveals only its `effects`.
   bool redirects_to_file = false;
   std::vector<Effect> effects;
+  /// Absolute paths named to a program that could write anything, such as an interpreter.
+  std::vector<std::string> may_write;
   std::optional<Danger> danger;
   /// The words that make it dangerous, such as `reset` and `--hard`. An allow rule lifts the guard
   /// only if it spells them all.
@@ -33,6 +35,8 @@ struct Part {
 struct Analysis {
   /// If not, `parts` holds what could be made out, and serves only to tighten the result.
   bool understood = false;
+  /// It was too long, too deep or too costly, so some of it was never looked at.
+  bool abandoned = false;
   std::vector<Part> parts;
 };
 
