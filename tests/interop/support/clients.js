@@ -2,6 +2,7 @@
 import * as stateless from "@modelcontextprotocol/client";
 import { StdioClientTransport as StatelessStdio } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -34,7 +35,8 @@ export async function connect(project, options = {}) {
   }
   options.prepare?.(client);
 
-  const Http = inSession ? StreamableHTTPClientTransport : stateless.StreamableHTTPClientTransport;
+  const Streamable = inSession ? StreamableHTTPClientTransport : stateless.StreamableHTTPClientTransport;
+  const Http = url && new URL(url).pathname.startsWith("/sse") ? SSEClientTransport : Streamable;
   const Stdio = inSession ? StdioClientTransport : StatelessStdio;
   const transport = url
     ? new Http(new URL(url), { requestInit: { headers } })

@@ -13,11 +13,8 @@ export async function runConformance(project, args, env) {
   for (const name of ["package.json", "requirements"]) {
     fs.cpSync(`${suite}/${name}`, `${project.root}/suite/${name}`, { recursive: true });
   }
-  const modules = `${project.root}/suite/node_modules`;
-  if (!fs.existsSync(modules)) fs.symlinkSync(`${suite}/node_modules`, modules);
-  if (!fs.existsSync(`${project.root}/node_modules`)) {
-    fs.symlinkSync(`${repository}/node_modules`, `${project.root}/node_modules`);
-  }
+  fs.rmSync(`${project.root}/suite/node_modules`, { force: true });
+  fs.symlinkSync(`${repository}/node_modules`, `${project.root}/suite/node_modules`);
   const child = project.start(process.execPath, [copy, ...args], env);
   return { status: await child.ended, out: child.out, err: child.err };
 }

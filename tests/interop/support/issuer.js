@@ -29,7 +29,8 @@ function signature(input, alg, key) {
 /**
  * `settings` goes under `auth.oidc`; add `clientId` for the console. `token(claims)` makes an access
  * token. Whoever visits the authorization endpoint is signed in at once, with the claims in `person`.
- * `keys` are published, and the last one signs. While `down` is set, everything gets 503.
+ * `keys` are published, and the last one signs. While `down` is set, everything gets 503. A refresh
+ * token works once, and the client `robot` with `robot-secret` gets tokens of its own.
  */
 export async function scriptedIssuer(project, { audience = "autogate" } = {}) {
   const issuer = { keys: [signingKey()], person: { sub: "ada" }, requests: [], down: false };
@@ -62,18 +63,29 @@ export async function scriptedIssuer(project, { audience = "autogate" } = {}) {
     return { status: 302, headers: { location: back.href } };
   }
 
-  function redeem(form) {
-    const grant = grants.get(form.get("code"));
-    grants.delete(form.get("code"));
-    const proof = crypto.hash("sha256", form.get("code_verifier") ?? "", "base64url");
-    if (grant?.code_challenge !== proof || grant.redirect_uri !== form.get("redirect_uri")) {
-      return { status: 400, body: { error: "invalid_grant" } };
+  function grantFor(form, authorization) {
+    if (form.get("grant_type") === "client_credentials") {
+      return authorization === `Basic ${btoa("robot:robot-secret")}` && { ...Object.fromEntries(form), person: { sub: "robot" } };
     }
+    const handle = form.get("code") ?? form.get("refresh_token");
+    const grant = grants.get(handle);
+    grants.delete(handle);
+    if (form.has("refresh_token")) return grant;
+    const proof = crypto.hash("sha256", form.get("code_verifier") ?? "", "base64url");
+    return grant?.code_challenge === proof && grant.redirect_uri === form.get("redirect_uri") && grant;
+  }
+
+  function redeem(form, authorization) {
+    const grant = grantFor(form, authorization);
+    if (!grant) return { status: 400, body: { error: "invalid_grant" } };
     const { person, resource = audience, scope, client_id, nonce } = grant;
+    const refresh_token = crypto.randomUUID();
+    grants.set(refresh_token, grant);
     const access_token = issuer.token({ aud: resource, scope, ...person });
     const id_token = issuer.token({ aud: client_id, nonce, ...person });
-    return { body: { token_type: "Bearer", expires_in: 3600, access_token, id_token } };
+    return { body: { token_type: "Bearer", expires_in: issuer.expiresIn ?? 3600, access_token, id_token, refresh_token } };
   }
+  issuer.revokeGrants = () => grants.clear();
 
   const published = ({ publicKey, kid, alg }) => ({ ...publicKey.export({ format: "jwk" }), kid, alg });
   const pages = {
@@ -81,7 +93,7 @@ export async function scriptedIssuer(project, { audience = "autogate" } = {}) {
     "/keys": () => ({ body: { keys: issuer.keys.map(published) } }),
     "/register": async (request) => ({ body: { ...(await json(request)), client_id: "registered" } }),
     "/authorize": (_, url) => authorize(url.searchParams),
-    "/token": async (request) => redeem(new URLSearchParams(await text(request))),
+    "/token": async (request) => redeem(new URLSearchParams(await text(request)), request.headers.authorization),
   };
   const server = http.createServer(async (request, response) => {
     const url = new URL(request.url, issuer.url);
