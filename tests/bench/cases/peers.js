@@ -1,39 +1,19 @@
 // autogate beside mcp-proxy, supergateway and nginx, on one workload.
-import { once } from "node:events";
 import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { autogate, packageProgram } from "../../interop/support/project.js";
+import { freePort, nginxCommand } from "../../interop/support/redis.js";
 import { compare, httpUpstream, inProject, median, openLoad } from "../support/load.js";
 import { rules, stdioUpstream, toolCall } from "../support/load.js";
 import { againstGoal, printTable, rounded } from "../support/report.js";
 import { peakMebibytes } from "../support/usage.js";
 
-async function freePort() {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
-const nginxSettings = (project, port, upstream) => `
-  daemon off; master_process off; pid ${project.root}/nginx.pid; error_log stderr;
-  events {}
-  http {
-    access_log off; keepalive_requests 100000000;
-    ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-      .map((kind) => `${kind}_temp_path ${project.root}/${kind};`)
-      .join(" ")}
-    upstream bench { server ${new URL(upstream).host}; keepalive 32; keepalive_requests 100000000; }
-    server {
-      listen 127.0.0.1:${port};
-      location / {
-        proxy_pass http://bench; proxy_http_version 1.1; proxy_set_header Connection "";
-        proxy_max_temp_file_size 0;
-      }
-    }
-  }`;
+// nginx at its best: connections are kept on both sides, and nothing goes to disk.
+const nginxTuning = {
+  upstream: "keepalive 32; keepalive_requests 100000000;",
+  location: 'keepalive_requests 100000000; proxy_set_header Connection ""; proxy_max_temp_file_size 0;',
+};
 
 /** For each contender, the command line that puts it on a port. */
 function contenders(project, upstream) {
@@ -52,10 +32,7 @@ function contenders(project, upstream) {
       ...["--outputTransport", "streamableHttp", "--stdio", [command, ...args].join(" ")],
     ],
     autogate: gateway("stdio", { command, args }),
-    nginx: (port) => {
-      const settings = project.write("nginx.conf", nginxSettings(project, port, upstream));
-      return ["/usr/sbin/nginx", "-e", "stderr", "-c", settings];
-    },
+    nginx: (port) => nginxCommand(project, port, [upstream], nginxTuning),
     "autogate to HTTP": gateway("http", { url: upstream }),
   };
 }

@@ -5,7 +5,7 @@ import net from "node:net";
 import { eventually } from "./project.js";
 
 /** For programs that cannot pick a port themselves. */
-async function freePort() {
+export async function freePort() {
   const probe = net.createServer();
   await once(probe.listen(0, "127.0.0.1"), "listening");
   const { port } = probe.address();
@@ -40,10 +40,10 @@ export async function startRedis(project, args = []) {
   return redis;
 }
 
-/** Round-robin, request by request. Returns its origin. */
-export async function startBalancer(project, origins) {
-  const port = await freePort();
+/** The command line of an nginx that passes requests on `port` to each of `origins` in turn. */
+export function nginxCommand(project, port, origins, { upstream = "", location = "" } = {}) {
   const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+  const servers = origins.map((origin) => `server ${new URL(origin).host};`).join(" ");
   const configuration = project.write(
     `${project.root}/nginx.conf`,
     `daemon off;
@@ -54,20 +54,26 @@ export async function startBalancer(project, origins) {
      http {
        access_log off;
        ${scratch.map((use) => `${use}_temp_path ${project.root}/nginx-${use};`).join("\n")}
-       upstream replicas { ${origins.map((origin) => `server ${new URL(origin).host};`).join(" ")} }
+       upstream replicas { ${servers} ${upstream} }
        server {
          listen 127.0.0.1:${port};
          location / {
            proxy_pass http://replicas;
            proxy_http_version 1.1;
            proxy_set_header Host $http_host;
-           proxy_buffering off;
+           ${location}
          }
        }
      }`,
   );
-  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-  await started(project.start("nginx", ["-e", "stderr", "-c", configuration], env), /getrlimit/);
+  return ["/usr/sbin/nginx", "-e", "stderr", "-c", configuration];
+}
+
+/** Round-robin, request by request. Returns its origin. */
+export async function startBalancer(project, origins) {
+  const port = await freePort();
+  const [command, ...args] = nginxCommand(project, port, origins, { location: "proxy_buffering off;" });
+  await started(project.start(command, args), /getrlimit/);
   const origin = `http://127.0.0.1:${port}`;
   await eventually(() => fetch(`${origin}/healthz`).catch(() => null));
   return origin;
