@@ -100,6 +100,7 @@ void require_name_if_rules_do(const Overrides& overrides, const Settings& settin
 
 std::shared_ptr<const Team> team_of(const Layers& layers, const Context& context) {
   Team team = reading::read_team(layers.merged, context);
+  team.serve.listen_is_managed = layers.listen_is_managed;
   team.policy_source = layers.policy_source;
   team.watched_files = layers.candidates;
   reading::append_new(team.watched_files, layers.records);

@@ -119,6 +119,8 @@ std::string published_policy(const Settings& settings) {
 bool is_secure_url(std::string_view url) {
   const auto parsed = boost::urls::parse_uri(url);
   if (!parsed) return false;
+  // Boost.URL 1.81 ends the host of `127.0.0.1.example.com` after the address.
+  if (!parsed->encoded_path().empty() && !parsed->is_path_absolute()) return false;
   return parsed->scheme() == "https" ||
          (parsed->scheme() == "http" && is_loopback(parsed->host_address()));
 }

@@ -168,7 +168,8 @@ class LayerReader {
       const std::vector<std::string> removed = keep_only_restrictions(layer.root);
       if (!removed.empty()) {
         context_.notices.push_back(policy::printable(
-            file->path + (file->accepted ? " has changed since it was trusted" : " is not trusted") +
+            file->path +
+            (file->accepted ? " has changed since it was trusted" : " is not trusted") +
             ": ignored " + policy::join(removed, ", ") + "; `autogate trust` accepts it"));
       }
     }
@@ -179,8 +180,9 @@ class LayerReader {
     for (const Layer& upper : result_.layers) {
       const Setting& forbid = upper.root["forbid"];
       result_.forbids_allow_rules |= forbid["allowRules"].is_true();
-      result_.mode_is_managed |=
-          upper.authority <= Authority::managed && upper.root["tools"]["approvalMode"];
+      const bool managed = upper.authority <= Authority::managed;
+      result_.mode_is_managed |= managed && upper.root["tools"]["approvalMode"];
+      result_.listen_is_managed |= managed && upper.root["serve"]["listen"];
       for (Layer& lower : result_.layers) {
         if (lower.authority > upper.authority) {
           apply_prohibitions(forbid, lower.root, context_.notices);

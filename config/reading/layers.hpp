@@ -22,6 +22,7 @@ struct Layers {
   std::vector<Layer> layers;  ///< Own what `merged` points to.
   Setting merged;
   bool mode_is_managed = false;
+  bool listen_is_managed = false;
   bool forbids_allow_rules = false;
 
   std::vector<std::string> files;       ///< Those that were read.

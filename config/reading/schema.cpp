@@ -245,8 +245,10 @@ void merge(Setting& upper, Setting lower) {
     return;
   }
   for (const Setting& member : upper.children) {
-    if (lower[member.key()].text() == member.text()) continue;
-    const std::vector<std::string_view> replaced = words_of(*member.schema, "x-replaces");
+    const Setting& old_value = lower[member.key()];
+    if (old_value.text() == member.text()) continue;
+    std::vector<std::string_view> replaced = words_of(*member.schema, "x-replaces");
+    if (old_value) std::ranges::copy(words_of(*member.schema, "x-owns"), back_inserter(replaced));
     std::erase_if(lower.children,
                   [&](const Setting& old) { return has_word(replaced, old.key()); });
   }

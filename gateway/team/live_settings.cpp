@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "config/workspace.hpp"
 #include "gateway/team/policy_fetch.hpp"
 #include "gateway/team/signals.hpp"
 #include "mcp/log.hpp"
@@ -42,10 +43,16 @@ FileStamps stamps_of(const config::Settings& settings) {
   return stamps;
 }
 
-/// A file that is half saved, or a pipe that has been read, would load as one that denies nothing.
+/// A file that is half saved or moved away, or a pipe that has been read, would deny nothing.
 void refuse_emptied_files(const config::Settings& old, const FileStamps& loaded) {
+  const std::vector<std::string>& roots = old.policy.places.workspace;
   for (const std::string& path : old.files) {
     std::error_code ignored;
+    // A workspace's file comes and goes with its branches.
+    if (!std::filesystem::exists(path, ignored) &&
+        std::ranges::count(roots, path, config::workspace_settings_path) == 0) {
+      throw config::SettingsError(path + " is gone; write {} if that is meant");
+    }
     if (std::filesystem::is_fifo(path, ignored)) {
       throw config::SettingsError(path + " is a pipe, and cannot be read again");
     }
@@ -62,7 +69,9 @@ std::string keys_needing_restart(const config::Settings& old, const config::Sett
     if (value_of(old) != value_of(fresh)) keys.append(keys.empty() ? "" : ", ").append(key);
   };
   using config::Settings;
-  compare("store", [](const Settings& settings) { return settings.redis_url; });
+  compare("store", [](const Settings& settings) {
+    return std::tie(settings.redis_url, settings.redis_ca_file);
+  });
   compare("audit", [](const Settings& settings) {
     const config::Audit& audit = settings.audit;
     return std::tie(audit.path, audit.to_stdout, audit.rotate_bytes, audit.retention_days);

@@ -160,12 +160,16 @@ ListenAddress parse_listen_address(const std::string& text) {
   return address;
 }
 
-void serve(config::Overrides overrides, const std::optional<std::string>& listen) {
+void serve(config::Overrides overrides, std::optional<std::string> listen) {
   overrides.serving = true;
   LiveSettings settings(std::move(overrides));
   mcp::run_to_end(settings.prepare());
   const auto first = settings.current();
   const config::Serve& wishes = first->team->serve;
+  if (listen && wishes.listen_is_managed) {
+    log::warn("serve.listen is managed, so --listen is ignored");
+    listen.reset();
+  }
   const auto options =
       listening_options(*first, parse_listen_address(listen.value_or(wishes.listen)));
   raise_descriptor_limit();

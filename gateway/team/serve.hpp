@@ -17,6 +17,6 @@ struct ListenAddress {
 
 /// Runs the HTTP gateway until SIGTERM or SIGINT, and then lets the calls under way finish.
 /// `listen` stands in for the address in the settings. Throws if it cannot start.
-void serve(config::Overrides overrides, const std::optional<std::string>& listen);
+void serve(config::Overrides overrides, std::optional<std::string> listen);
 
 }  // namespace autogate::team

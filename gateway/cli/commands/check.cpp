@@ -3,6 +3,7 @@
 #include "gateway/cli/command.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/team/policy_fetch.hpp"
+#include "gateway/team/serve.hpp"
 #include "mcp/http/url.hpp"
 #include "mcp/log.hpp"
 #include "policy/text.hpp"
@@ -66,6 +67,7 @@ int run(const Invocation& invocation) {
   const auto settings = config::load(invocation.overrides());
   for (const std::string& notice : settings->notices) log::warn(notice);
   if (!settings->lockdown.empty()) throw std::runtime_error("nothing runs: " + settings->lockdown);
+  std::ignore = team::parse_listen_address(settings->team->serve.listen);
   std::cout << summary_of(*settings) << styled(Style::green, "The settings are valid.") << '\n';
   return 0;
 }

@@ -30,6 +30,16 @@ void show_change(std::string before, std::string after) {
   }
 }
 
+/// Unlike an approval, this takes a piped answer too: a script could as well pass `--yes`.
+bool ask(std::string_view question) {
+  if (stdin_is_terminal()) return confirm(question);
+  std::cout << question << " [y/N] " << std::endl;
+  std::string answer;
+  std::getline(std::cin, answer);
+  answer = policy::lower(policy::trim(answer));
+  return answer == "y" || answer == "yes";
+}
+
 /// Puts what is new to the person, one thing at a time.
 class Review {
  public:
@@ -66,15 +76,13 @@ class Review {
 
   [[nodiscard]] int finish() const {
     if (offered_ == 0) std::cout << "There is nothing new to trust.\n";
-    if (declined_ && !stdin_is_terminal()) {
-      throw std::runtime_error("nothing was trusted: answer at a terminal, or pass --yes");
-    }
-    return declined_ ? 1 : 0;
+    if (declined_) throw std::runtime_error("not trusted: that takes y, or --yes");
+    return 0;
   }
 
  private:
   bool accepts(std::string_view question) {
-    const bool accepted = accepts_all_ || (stdin_is_terminal() && confirm(question));
+    const bool accepted = accepts_all_ || ask(question);
     ++offered_;
     declined_ |= !accepted;
     return accepted;
