@@ -7,12 +7,13 @@
 #include "gateway/store/change_watcher.hpp"
 #include "gateway/store/json_text.hpp"
 #include "gateway/store/stored_object.hpp"
+#include "policy/names.hpp"
 
 namespace autogate::store {
 namespace {
 
-constexpr std::array<std::string_view, 4> choice_names{"reject", "allow_once", "switch_to_default",
-                                                       "allow_always"};
+constexpr std::array<std::string_view, 4> names_of_choices{"reject", "allow_once",
+                                                           "switch_to_default", "allow_always"};
 constexpr std::string_view approval_family = "approval:";
 constexpr std::string_view watched_key = "watched:";
 constexpr std::chrono::seconds watch_lifetime(5);
@@ -45,9 +46,6 @@ Lifetime time_left(const Approval& approval) {
 
 /// What the store and the listing have in common.
 void describe(ObjectWriter& object, const Approval& approval) {
-  std::vector<std::string> choices;
-  choices.reserve(approval.choices.size());
-  for (const Choice choice : approval.choices) choices.emplace_back(name_of(choice));
   object.text("id", approval.id);
   object.text("server", approval.server);
   object.text("tool", approval.tool);
@@ -57,7 +55,7 @@ void describe(ObjectWriter& object, const Approval& approval) {
   object.text("principal", approval.conversation.principal);
   object.text("conversation", approval.conversation.id);
   object.text("call", approval.call);
-  object.texts("choices", choices);
+  object.texts("choices", approval.choice_names());
   object.texts("rulesToSave", approval.rules_to_save);
   object.texts("rulesRestored", approval.rules_restored);
   object.flag("approverOnly", approval.approver_only);
@@ -123,16 +121,23 @@ Task<bool> write_approval(Records& records, const Approval& approval,
 
 }  // namespace
 
-std::string_view name_of(Choice choice) { return choice_names[static_cast<std::size_t>(choice)]; }
+std::string_view name_of(Choice choice) {
+  return names_of_choices[static_cast<std::size_t>(choice)];
+}
 
 std::optional<Choice> choice_named(std::string_view name) {
-  const auto* const found = std::ranges::find(choice_names, name);
-  if (found == choice_names.end()) return std::nullopt;
-  return static_cast<Choice>(found - choice_names.begin());
+  return policy::enumerator_named<Choice>(names_of_choices, name);
 }
 
 bool Approval::offers(Choice choice) const {
   return std::ranges::find(choices, choice) != choices.end();
+}
+
+std::vector<std::string> Approval::choice_names() const {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const Choice choice : choices) names.emplace_back(name_of(choice));
+  return names;
 }
 
 std::string to_listing(const std::vector<Approval>& approvals) {

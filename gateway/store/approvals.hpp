@@ -45,6 +45,7 @@ struct Approval {
 
   [[nodiscard]] bool is_pending() const { return listed && !answer; }
   [[nodiscard]] bool offers(Choice choice) const;
+  [[nodiscard]] std::vector<std::string> choice_names() const;
 };
 
 /// `{"approvals": [...]}`, as the command line and the API give it.

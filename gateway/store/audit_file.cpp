@@ -104,20 +104,21 @@ void write_to_stream(int descriptor, std::string_view lines, const std::string& 
 void AuditFile::append(std::string_view lines) {
   const mcp::Clock::time_point now = mcp::Clock::now();
   if (now >= next_path_check_) {
-    if (!file_ || !is_at_path()) open();
+    if (!file_.is_open() || !is_at_path()) open();
     next_path_check_ = now + path_check_interval;
   }
-  if (!is_regular_) return write_to_stream(file_.get(), lines, settings_.path);
+  if (!is_regular_) return write_to_stream(file_.number(), lines, settings_.path);
   while (!append_in_turn(lines)) open();
   if (settings_.retention_days && now >= next_retention_check_) delete_expired();
 }
 
 void AuditFile::open() {
   next_path_check_ = {};
-  file_ = OpenFile();
-  OpenFile opened = open_private(settings_.path, O_RDWR | O_APPEND | O_NONBLOCK);
+  file_ = mcp::Descriptor();
+  mcp::Descriptor opened = open_private(settings_.path, O_RDWR | O_APPEND | O_NONBLOCK);
   struct stat status {};
-  if (!opened || fstat(opened.get(), &status) != 0) fail_to("open the audit log", settings_.path);
+  if (!opened.is_open() || fstat(opened.number(), &status) != 0)
+    fail_to("open the audit log", settings_.path);
   file_ = std::move(opened);
   device_ = status.st_dev;
   inode_ = status.st_ino;
@@ -132,14 +133,14 @@ bool AuditFile::is_at_path() const {
 }
 
 bool AuditFile::append_in_turn(std::string_view lines) {
-  const Turn turn(file_.get(), lock_is_stuck_ ? mcp::Clock::duration() : longest_wait_for_turn);
+  const Turn turn(file_.number(), lock_is_stuck_ ? mcp::Clock::duration() : longest_wait_for_turn);
   lock_is_stuck_ = !turn.held();
-  const off_t size = lseek(file_.get(), 0, SEEK_END);
+  const off_t size = lseek(file_.number(), 0, SEEK_END);
   if (size > 0 && static_cast<std::size_t>(size) >= settings_.rotate_bytes) {
     if (!is_at_path() || (turn.held() && rotate())) return false;
   }
   // A writer that was killed can have left half a line, which must not swallow the next.
-  if (size != size_after_own_write_ && turn.held() && ends_mid_line(file_.get(), size)) {
+  if (size != size_after_own_write_ && turn.held() && ends_mid_line(file_.number(), size)) {
     write_whole("\n" + std::string(lines), size, true);
   } else {
     write_whole(lines, size, turn.held());
@@ -149,10 +150,10 @@ bool AuditFile::append_in_turn(std::string_view lines) {
 
 void AuditFile::write_whole(std::string_view lines, off_t size, bool in_turn) {
   try {
-    write_to_stream(file_.get(), lines, settings_.path);
+    write_to_stream(file_.number(), lines, settings_.path);
     size_after_own_write_ = size + static_cast<off_t>(lines.size());
   } catch (const Unavailable&) {
-    if (in_turn) std::ignore = ftruncate(file_.get(), size);
+    if (in_turn) std::ignore = ftruncate(file_.number(), size);
     throw;
   }
 }

@@ -38,7 +38,7 @@ class AuditFile {
   void delete_expired();
 
   config::Audit settings_;
-  OpenFile file_;
+  mcp::Descriptor file_;
   dev_t device_ = 0;
   ino_t inode_ = 0;
   bool is_regular_ = false;

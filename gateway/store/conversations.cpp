@@ -1,9 +1,9 @@
 #include "gateway/store/conversations.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
-
-#include <unistd.h>
+#include <set>
 
 #include "gateway/store/call_batch.hpp"
 #include "gateway/store/conversation_keys.hpp"
@@ -11,6 +11,7 @@
 #include "gateway/store/state_cache.hpp"
 #include "gateway/store/stored_object.hpp"
 #include "mcp/log.hpp"
+#include "mcp/platform.hpp"
 
 namespace autogate::store {
 namespace {
@@ -92,6 +93,13 @@ std::vector<Item> newest_calls(std::vector<Item> calls, std::vector<Item> more) 
     calls.erase(calls.begin(), calls.end() - policy::events_kept);
   }
   return calls;
+}
+
+/// `process` is `PID STARTED`.
+bool is_alive(const std::string& process) {
+  char* rest = nullptr;
+  const auto pid = static_cast<int>(std::strtol(process.c_str(), &rest, 10));
+  return mcp::platform::is_running(pid, std::strtoull(rest, nullptr, 10));
 }
 
 }  // namespace
@@ -186,31 +194,41 @@ void Conversations::add_call(const Conversation& conversation, policy::Event cal
 Task<> Conversations::flush() { return batch_->write(); }
 
 Task<> Conversations::announce(Conversation conversation) {
-  std::vector<Addition> additions{{key_of(family::process, conversation),
-                                   {{next_rank(), std::to_string(getpid())}},
-                                   1,
-                                   lifetime_of(conversation)}};
-  return records_->add(std::move(additions));
+  const mcp::platform::ProcessInfo process = mcp::platform::own_process();
+  const Item mark{next_rank(), std::to_string(process.pid) + ' ' + std::to_string(process.started)};
+  return records_->add(
+      {{key_of(family::process, conversation), {mark}, 1, lifetime_of(conversation)}});
 }
 
 Task<std::vector<ConversationSummary>> Conversations::list() {
   std::map<std::string, ConversationSummary> summaries;
-  for (const std::string_view part : {family::calls, family::messages, family::process}) {
-    auto found = co_await records_->last_items(std::string(part));
-    for (auto& [key, item] : found) {
-      std::optional<Conversation> conversation = conversation_in(key);
-      if (!conversation || conversation->transient) continue;
-      ConversationSummary& summary = summaries[key.substr(part.size())];
-      summary.conversation = std::move(*conversation);
-      summary.last_active = std::max(summary.last_active, from_unix_ms(item.rank / 1'000'000));
-      if (part == family::calls) summary.last_tool = decode_call(item.value).tool;
-      if (part == family::messages) summary.last_message = item.value;
-      if (part == family::process) summary.process = std::atoi(item.value.c_str());
-    }
+  const auto note = [&summaries](const std::string& key, const Item& item) -> auto& {
+    ConversationSummary& summary = summaries[key.substr(key.find(':'))];
+    summary.conversation = conversation_in(key).value_or(Conversation{.transient = true});
+    summary.last_active = std::max(summary.last_active, from_unix_ms(item.rank / 1'000'000));
+    summary.running = time_now() - summary.last_active < std::chrono::hours(1);
+    return summary;
+  };
+  const LastItems calls = co_await records_->last_items(std::string(family::calls));
+  const LastItems messages = co_await records_->last_items(std::string(family::messages));
+  LastItems marks = co_await records_->last_items(std::string(family::process));
+  for (const auto& [key, call] : calls) note(key, call).last_tool = decode_call(call.value).tool;
+  for (const auto& [key, message] : messages) note(key, message).last_message = message.value;
+
+  std::ranges::sort(marks, std::greater(), [](const auto& mark) { return mark.second.rank; });
+  std::set<std::string> processes;
+  for (const auto& [key, mark] : marks) {
+    ConversationSummary& summary = note(key, mark);
+    const bool is_latest = processes.insert(mark.value).second;
+    // With replicas, the process may be on another machine.
+    summary.running =
+        is_latest && (records_->has_replicas() ? summary.running : is_alive(mark.value));
   }
+
   std::vector<ConversationSummary> all;
-  all.reserve(summaries.size());
-  for (auto& [key, summary] : summaries) all.push_back(std::move(summary));
+  for (auto& [key, summary] : summaries) {
+    if (!summary.conversation.transient) all.push_back(std::move(summary));
+  }
   std::ranges::sort(all, std::greater(), &ConversationSummary::last_active);
   co_return all;
 }

@@ -36,7 +36,8 @@ struct ConversationSummary {
   std::chrono::system_clock::time_point last_active;
   std::string last_message;
   std::string last_tool;
-  std::optional<int> process;  ///< The last gateway that announced it.
+  /// Its gateway is alive; or, where none has announced it here, it was active within the hour.
+  bool running = false;
 };
 
 class CallBatch;
@@ -65,7 +66,8 @@ class Conversations {
   /// Writes what is batched.
   Task<> flush();
 
-  /// Says that the conversation runs for as long as this process does.
+  /// Says that the conversation runs for as long as this process does, or until this process
+  /// announces another.
   Task<> announce(Conversation conversation);
   /// All but the transient ones, the most recently active first.
   Task<std::vector<ConversationSummary>> list();

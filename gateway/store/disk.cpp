@@ -4,28 +4,23 @@
 #include <system_error>
 
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "config/files.hpp"
 #include "gateway/store/records.hpp"
 
 namespace autogate::store {
 
-OpenFile::~OpenFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-OpenFile open_private(const std::string& path, int flags) {
+mcp::Descriptor open_private(const std::string& path, int flags) {
   const auto attempt = [&] { return open(path.c_str(), flags | O_CREAT | O_CLOEXEC, 0600); };
   const int descriptor = attempt();
-  if (descriptor >= 0 || errno != ENOENT) return OpenFile(descriptor);
+  if (descriptor >= 0 || errno != ENOENT) return mcp::Descriptor(descriptor);
 
-  std::filesystem::path folder;
-  for (const auto& part : std::filesystem::path(path).parent_path()) {
-    folder /= part;
-    if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) return OpenFile();
+  try {
+    config::make_private_directory(std::filesystem::path(path).parent_path());
+  } catch (const std::system_error& error) {
+    throw Unavailable(error.what());
   }
-  return OpenFile(attempt());
+  return mcp::Descriptor(attempt());
 }
 
 void fail_to(std::string_view action, const std::string& path, int cause) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "mcp/json_text.hpp"
+
 namespace autogate::store {
 namespace {
 
@@ -18,29 +20,7 @@ constexpr ByteSet printable_except(std::string_view excluded) {
 constexpr ByteSet plain_in_string = printable_except("\"\\");
 constexpr ByteSet plain_in_value = printable_except("");
 
-struct Character {
-  char32_t code = 0;
-  std::size_t bytes = 1;
-};
-
-constexpr Character not_utf8{.code = 0xFFFD, .bytes = 1};
-
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {.code = lead};
-  const std::size_t bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) return not_utf8;
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((static_cast<unsigned char>(next) & 0xC0U) != 0x80) return not_utf8;
-    code = code << 6U | (static_cast<unsigned char>(next) & 0x3FU);
-  }
-  const bool overlong = code < (bytes == 4 ? 0x10000U : bytes == 3 ? 0x800U : 0x80U);
-  if (overlong || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return not_utf8;
-  return {.code = code, .bytes = bytes};
-}
-
-void append_escape(std::string& out, char32_t code) {
+void append_escape(std::string& out, unsigned code) {
   constexpr std::string_view special = "\"\\\n\r\t";
   constexpr std::string_view letters = "\"\\nrt";
   out += '\\';
@@ -53,24 +33,44 @@ void append_escape(std::string& out, char32_t code) {
   for (const unsigned shift : {12U, 8U, 4U, 0U}) out += "0123456789abcdef"[code >> shift & 0xFU];
 }
 
-void append_cleaned(std::string& out, std::string_view text, const ByteSet& plain) {
-  while (true) {
-    const auto* const special = std::ranges::find_if_not(
-        text, [&plain](char byte) { return plain[static_cast<unsigned char>(byte)]; });
-    const auto run = static_cast<std::size_t>(special - text.begin());
-    out += text.substr(0, run);
-    text.remove_prefix(run);
-    if (text.empty()) return;
+/// Appends what starts `text` and is not plain, and returns its length. `text` is UTF-8.
+std::size_t append_unusual(std::string& out, std::string_view text, bool in_string) {
+  const auto byte = [text](std::size_t at) { return static_cast<unsigned char>(text[at]); };
+  if (byte(0) == 0xC2 && byte(1) < 0xA0) {
+    append_escape(out, byte(1));
+    return 2;
+  }
+  if (text.starts_with("\u2028") || text.starts_with("\u2029")) {
+    append_escape(out, byte(2) == 0xA8 ? 0x2028 : 0x2029);
+    return 3;
+  }
+  if (byte(0) >= 0x80) {
+    out += text[0];
+  } else if (byte(0) < ' ' && !in_string) {
+    out += ' ';  // In JSON these stand only between tokens.
+  } else {
+    append_escape(out, byte(0));
+  }
+  return 1;
+}
 
-    const auto [code, bytes] = first_character(text);
-    if (code < ' ' && &plain == &plain_in_value) {
-      out += ' ';  // In JSON these stand only between tokens.
-    } else if (code < 0xA0 || code == 0x2028 || code == 0x2029 || code == not_utf8.code) {
-      append_escape(out, code);
-    } else {
-      out += text.substr(0, bytes);
-    }
-    text.remove_prefix(bytes);
+/// Moves the plain start of `text` to `out`.
+void append_plain(std::string& out, std::string_view& text, const ByteSet& plain) {
+  const auto* const end = std::ranges::find_if_not(
+      text, [&plain](char byte) { return plain[static_cast<unsigned char>(byte)]; });
+  const auto length = static_cast<std::size_t>(end - text.begin());
+  out += text.substr(0, length);
+  text.remove_prefix(length);
+}
+
+void append_cleaned(std::string& out, std::string_view text, bool in_string) {
+  const ByteSet& plain = in_string ? plain_in_string : plain_in_value;
+  append_plain(out, text, plain);
+  std::string repaired;
+  if (!text.empty() && !mcp::is_utf8(text)) text = repaired = mcp::repair_utf8(std::string(text));
+  while (!text.empty()) {
+    text.remove_prefix(append_unusual(out, text, in_string));
+    append_plain(out, text, plain);
   }
 }
 
@@ -78,12 +78,12 @@ void append_cleaned(std::string& out, std::string_view text, const ByteSet& plai
 
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
-  append_cleaned(out, text, plain_in_string);
+  append_cleaned(out, text, true);
   out += '"';
 }
 
 void append_json_value(std::string& out, std::string_view json) {
-  append_cleaned(out, json, plain_in_value);
+  append_cleaned(out, json, false);
 }
 
 void ObjectWriter::texts(std::string_view key, const std::vector<std::string>& values) {

@@ -40,6 +40,9 @@ struct Item {
   bool operator==(const Item&) const = default;
 };
 
+/// The name and the last item of some lists.
+using LastItems = std::vector<std::pair<std::string, Item>>;
+
 struct Addition {
   std::string list;
   std::vector<Item> items;
@@ -70,8 +73,8 @@ class Records {
   virtual Task<> add(std::vector<Addition> additions) = 0;
   /// The last `most` items, lowest rank first.
   virtual Task<std::vector<Item>> items(std::string list, std::size_t most) = 0;
-  /// The name and last item of each list whose name starts with `prefix`.
-  virtual Task<std::vector<std::pair<std::string, Item>>> last_items(std::string prefix) = 0;
+  /// Of each list whose name starts with `prefix`.
+  virtual Task<LastItems> last_items(std::string prefix) = 0;
 
   /// A number that changes when any process puts, takes or replaces `key`, and at times without
   /// that. `FAMILY:` stands for all keys that start so. It costs no I/O, so a cache can ask on each

@@ -1,9 +1,15 @@
 #include "gateway/store/store.hpp"
 
+#include "gateway/store/redis/records.hpp"
 #include "gateway/store/sqlite/records.hpp"
 
 namespace autogate::store {
 namespace {
+
+std::shared_ptr<Records> open_records(const config::Settings& settings) {
+  if (settings.redis_url.empty()) return sqlite::open_records(settings.state_directory);
+  return redis::open_records(settings.redis_url, settings.redis_ca_file);
+}
 
 config::Audit audit_settings(const config::Settings& settings) {
   config::Audit audit = settings.audit;
@@ -21,7 +27,7 @@ std::string audit_path(const config::Settings& settings) {
 }
 
 Store::Store(const config::Settings& settings)
-    : records(sqlite::open_records(settings.state_directory)),
+    : records(open_records(settings)),
       conversations(records),
       approvals(records),
       audit(audit_settings(settings)) {}

@@ -2,6 +2,7 @@
 
 #include "gateway/cli/command.hpp"
 #include "gateway/cli/terminal.hpp"
+#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/gate/saved_rules.hpp"
 #include "policy/text.hpp"
 
@@ -31,9 +32,7 @@ mcp::Task<> show_saved_rules(std::shared_ptr<const config::Settings> settings,
 }
 
 int run_saved(const Invocation& invocation) {
-  config::Overrides overrides = invocation.overrides();
-  overrides.tolerant = true;
-  mcp::run_to_end(show_saved_rules(config::load(overrides), invocation.value("--forget")));
+  mcp::run_to_end(show_saved_rules(tolerant_settings(invocation), invocation.value("--forget")));
   return 0;
 }
 

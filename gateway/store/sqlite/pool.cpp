@@ -60,7 +60,7 @@ Pool::Lease Pool::borrow() {
 std::unique_ptr<Database> Pool::connect() {
   // SQLite gives its side files this one's permissions. Only a new file may be opened here: closing
   // it drops all of this process's locks on it.
-  if (!open_private(database_path_, O_WRONLY | O_EXCL) && errno != EEXIST) {
+  if (!open_private(database_path_, O_WRONLY | O_EXCL).is_open() && errno != EEXIST) {
     fail_to("create the store", database_path_);
   }
   auto database = std::make_unique<Database>(database_path_);
@@ -74,18 +74,18 @@ std::unique_ptr<Database> Pool::connect() {
 }
 
 void Pool::map_revisions() {
-  const OpenFile file = open_private(revisions_path_, O_RDWR);
+  const mcp::Descriptor file = open_private(revisions_path_, O_RDWR);
   struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) fail_to("open", revisions_path_);
+  if (!file.is_open() || fstat(file.number(), &status) != 0) fail_to("open", revisions_path_);
   // With its blocks in place, a full disk cannot turn a write to the mapping into SIGBUS.
   if (static_cast<std::size_t>(status.st_size) < sizeof(Revisions)) {
-    const int cause = posix_fallocate(file.get(), 0, sizeof(Revisions));
+    const int cause = posix_fallocate(file.number(), 0, sizeof(Revisions));
     if (cause != 0) fail_to("write", revisions_path_, cause);
   }
   // The file may be a new one. It takes the old one's address, which other threads are using.
   const int placement = revisions_ == nullptr ? 0 : MAP_FIXED;
   void* mapped = mmap(revisions_, sizeof(Revisions), PROT_READ | PROT_WRITE, MAP_SHARED | placement,
-                      file.get(), 0);
+                      file.number(), 0);
   if (mapped == MAP_FAILED) fail_to("map", revisions_path_);
   revisions_ = static_cast<Revisions*>(mapped);
 }

@@ -192,13 +192,13 @@ class SqliteRecords final : public Records {
     });
   }
 
-  Task<std::vector<std::pair<std::string, Item>>> last_items(std::string prefix) override {
+  Task<LastItems> last_items(std::string prefix) override {
     return with_database([prefix = std::move(prefix)](Database& database) {
       const std::string end = end_of(prefix);
       Rows rows = database.query(
           "SELECT name FROM lists WHERE name >= ?1 AND name < ?2 AND expires > ?3 ORDER BY name",
           prefix, end, now_ms());
-      std::vector<std::pair<std::string, Item>> found;
+      LastItems found;
       while (rows.next()) {
         const std::string list = rows.bytes(0);
         for (Item& last : read_items(database, list, 1)) found.emplace_back(list, std::move(last));

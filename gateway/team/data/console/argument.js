@@ -1,0 +1,49 @@
+// One argument of a call, or the diff of an edit.
+import { element, fill } from "./dom.js";
+import { counted } from "./words.js";
+
+/**
+ * @typedef {{type: "kept" | "removed" | "added" | "gap", text: string}} Line
+ * @typedef {{name: string, isDiff: boolean, lines: Line[]}} Argument
+ */
+
+const linesAtOnce = 1000;
+const tags = /** @type {const} */ ({ kept: "span", gap: "span", added: "ins", removed: "del" });
+
+/** @param {Argument} argument */
+function sizeOf({ isDiff, lines }) {
+  /** @param {Line["type"]} wanted */
+  const count = (wanted) => lines.filter(({ type }) => type === wanted).length;
+  if (isDiff) return `+${count("added")} −${count("removed")}`;
+  return lines.length > 1 ? counted(lines.length, "line") : "";
+}
+
+/** @param {Argument} argument */
+export function argumentBlock(argument) {
+  const { name, isDiff, lines } = argument;
+  const gap = isDiff ? "⋯ unchanged lines" : "⋯ more blank lines";
+  const body = element("pre", isDiff ? "diff" : "");
+  const more = element("button", "");
+  let shown = 0;
+  const showMore = () => {
+    for (const { type, text } of lines.slice(shown, (shown += linesAtOnce))) {
+      body.append(element(tags[type], `line ${type}`, type === "gap" ? gap : text));
+    }
+    more.hidden = shown >= lines.length;
+    fill(more, [!more.hidden && `${counted(lines.length - shown, "line")} not shown: show more`]);
+  };
+  more.onclick = showMore;
+  showMore();
+  const caption = [element("span", "", name), element("span", "number", sizeOf(argument))];
+  return element("figure", "argument", element("figcaption", "", ...caption), body, more);
+}
+
+/**
+ * Short ones first, so that a padded one cannot push the others out of sight.
+ * @param {Argument[]} all
+ */
+export function argumentBlocks(all) {
+  /** @param {Argument} argument */
+  const isLong = ({ lines }) => Number(lines.length > 15 || lines.some(({ text }) => text.length > 600));
+  return all.toSorted((one, other) => isLong(one) - isLong(other)).map(argumentBlock);
+}
