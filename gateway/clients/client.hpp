@@ -31,10 +31,11 @@ struct EntryForm {
   std::string_view http_url_key = "url";
   bool command_is_array = false;
   bool command_may_be_line = false;
-  bool withholds_environment = false;   ///< A server gets only what `env_vars` names.
-  bool expands_bare_variables = false;  ///< `$NAME`, besides `${NAME}`.
-  std::string_view project_variable;    ///< Expands to the project's directory.
-  std::string_view no_prompt_key;       ///< Turns off the client's own prompt for this entry.
+  bool withholds_environment = false;  ///< A server gets only what `env_vars` names.
+  /// A regular expression for the variables that the client expands; empty if there are none.
+  std::string_view reference = R"(\$\{[^${}]+\})";
+  std::string_view project_variable;  ///< Expands to the project's directory.
+  std::string_view no_prompt_key;     ///< Turns off the client's own prompt for this entry.
   json::value no_prompt_value;
 };
 

@@ -30,6 +30,8 @@ function objection(payload) {
 export const Autogate = async ({ client, directory } = {}) => {
   /** @type {Map<string, string>} */
   const roots = new Map();
+  /** @type {{ mcp?: object } | undefined} */
+  let settings;
 
   /**
    * The session that the person speaks in: a sub-agent has one of its own, below that.
@@ -47,10 +49,15 @@ export const Autogate = async ({ client, directory } = {}) => {
   /** @type {(callback: string, input: Input, output: object) => Promise<string | undefined>} */
   async function report(callback, input, output) {
     const root = await rootOf(input.sessionID).catch(() => undefined);
-    return objection({ callback, input, output, root, cwd: directory });
+    const servers = settings && Object.keys(settings.mcp ?? {});
+    return objection({ callback, input, output, root, servers, cwd: directory });
   }
 
   return {
+    /** @type {(config: { mcp?: object }) => Promise<void>} */
+    config: async (config) => {
+      settings = config;
+    },
     /** @type {(input: Input, output: object) => Promise<void>} */
     "chat.message": async (input, output) => {
       await report("chat.message", input, output);

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "mcp/json_text.hpp"
+#include "policy/call.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::clients {
@@ -64,6 +65,14 @@ std::string typed_text(const mcp::Json& parts) {
   return policy::join(texts, "\n");
 }
 
+/// OpenCode's `SERVER_TOOL` looks like the name of any other tool.
+bool is_of_no_server(const std::string& tool, const mcp::Json* servers) {
+  return servers != nullptr &&
+         std::ranges::none_of(servers->elements(), [&](const mcp::Json& name) {
+           return tool.starts_with(policy::rule_spelling(name.as_string().value_or("")) + "_");
+         });
+}
+
 HookEvent plugin_event(const HookForm& form, const mcp::Object& payload) {
   const mcp::Object input = payload.object_at("input");
   const mcp::Object output = payload.object_at("output");
@@ -72,6 +81,7 @@ HookEvent plugin_event(const HookForm& form, const mcp::Object& payload) {
           .root_session = payload.string_at("root"),
           .prompt = persons_part(form, typed_text(json_in(output, "parts"))),
           .tool = string_in(input, "tool"),
+          .is_own_tool = is_of_no_server(string_in(input, "tool"), payload.find("servers")),
           .input = json_in(output, "args")};
 }
 

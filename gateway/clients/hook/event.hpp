@@ -29,8 +29,9 @@ struct HookEvent {
   std::string prompt;  ///< Without what is known not to be the person's; often empty then.
   std::string prompt_id;
 
-  std::string tool;    ///< As the client spells it.
-  std::string server;  ///< Of an MCP tool, if the client says.
+  std::string tool;          ///< As the client spells it.
+  std::string server;        ///< Of an MCP tool, if the client says.
+  bool is_own_tool = false;  ///< The client has said that it is of no server.
   mcp::Json input;
   std::string call_id;
 };

@@ -16,10 +16,6 @@ namespace {
 /// Clients show this to the user and go on. A block would throw their prompt away.
 constexpr int warning_status = 1;
 
-std::string fired_key(std::string_view client, std::string_view event) {
-  return "hook-fired:" + std::string(client) + "/" + std::string(event);
-}
-
 /// Node gives its children sockets, which cannot be opened again by name.
 std::string read_payload() {
   const std::size_t limit = config::Limits().message_bytes;
@@ -78,8 +74,7 @@ Task<> on_turn(Visit& visit) {
 
 Task<> attend(Visit* visit, Stance* stance) {
   const HookEvent& event = visit->event;
-  const std::string now = std::to_string(std::time(nullptr));
-  co_await visit->store->records->put(fired_key(visit->client.name, event.name), now, std::nullopt);
+  co_await visit->traces.note_fired(event.name);
   visit->conversation = co_await conversation_of(*visit);
   if (event.type == HookEvent::Type::tool_call) {
     *stance = co_await on_tool_call(*visit);
@@ -106,8 +101,14 @@ Stance stance_on(const HookOptions& options, const Client& client, HookEvent eve
                     .tolerant = true});
   const auto store = std::make_shared<store::Store>(*settings);
   const mcp::platform::ProcessInfo process = client_process(mcp::platform::ancestors());
-  Visit visit{
-      options, client, event, process, settings, store, Noticeboard(store->records, process)};
+  Visit visit{options,
+              client,
+              event,
+              process,
+              settings,
+              store,
+              Noticeboard(store->records, process),
+              Traces(store->records, client.name)};
   Stance stance;
   mcp::run_to_end(attend(&visit, &stance));
   return stance;
@@ -131,13 +132,6 @@ HookReply run_hook(const HookOptions& options) {
         failure == blocking_status ? "Not run, since autogate could not judge it: " : "autogate: ";
     return {.status = failure, .err = opening + policy::printable_lines(error.what()) + "\n"};
   }
-}
-
-Task<std::optional<std::chrono::system_clock::time_point>> last_fired(
-    std::shared_ptr<store::Records> records, std::string client, std::string event) {
-  const std::optional<std::string> time = co_await records->get(fired_key(client, event));
-  if (!time) co_return std::nullopt;
-  co_return std::chrono::system_clock::from_time_t(std::stoll(*time));
 }
 
 }  // namespace autogate::clients

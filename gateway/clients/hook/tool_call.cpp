@@ -162,6 +162,7 @@ Task<Stance> on_server_tool(Visit& visit, policy::Call call) {
   // No gateway is known to stand before it, so the client's own prompt must stay.
   ExpectedCall expected{.conversation = visit.conversation};
   co_await visit.board.expect(call, visit.event.call_id, std::move(expected));
+  co_await visit.traces.note_ungated(call.tool->server);
   record_as_prior(visit, call);
   co_return Stance();
 }

@@ -65,7 +65,7 @@ std::optional<policy::Tool> builtin_tool(const Client& client, const HookEvent& 
 }
 
 policy::Tool opaque_tool(const HookForm& form, const HookEvent& event) {
-  if (!event.tool.starts_with(form.mcp_prefix)) return {.name = event.tool};
+  if (event.is_own_tool || !event.tool.starts_with(form.mcp_prefix)) return {.name = event.tool};
   const std::string rest = event.tool.substr(form.mcp_prefix.size());
   const std::size_t end = rest.find(form.mcp_separator, event.server.size());
   if (end == std::string::npos || end == 0) return {.server = event.server, .name = event.tool};

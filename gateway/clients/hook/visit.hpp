@@ -2,6 +2,7 @@
 
 #include "gateway/clients/hook/hook.hpp"
 #include "gateway/clients/hook/tools.hpp"
+#include "gateway/clients/hook/traces.hpp"
 #include "gateway/clients/user_words.hpp"
 
 namespace autogate::clients {
@@ -15,6 +16,7 @@ struct Visit {
   std::shared_ptr<const config::Settings> settings;
   std::shared_ptr<store::Store> store;
   Noticeboard board;
+  Traces traces;
   std::string conversation;
 };
 

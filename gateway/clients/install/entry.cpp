@@ -80,8 +80,7 @@ void put_gate_in_front(const EntryForm& form, const std::string& name, json::val
 
 void mend_program(const EntryForm& form, json::value& entry, const Launcher& launcher) {
   Words words = command_of(entry);
-  std::error_code ignored;
-  if (!words[0].starts_with('/') || std::filesystem::exists(words[0], ignored)) return;
+  if (!is_gone(words[0])) return;
   words[0] = launcher.program;
   set_command(form, entry, words);
 }

@@ -36,6 +36,9 @@ struct GateLine {
 [[nodiscard]] mcp::Result<json::object> wrap(const EntryForm& form, const std::string& name,
                                              const json::value& entry, const Launcher& launcher);
 
+inline constexpr std::string_view fix_for_obstacle =
+    "describe it in autogate's own mcpServers, and run that in its place";
+
 /// `entry` without autogate, and with whatever the user has changed in it since it was `installed`
 /// over `original`. Either of those may be null; the result is null if the entry is to go.
 [[nodiscard]] json::value restore(const EntryForm& form, const json::value& entry,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/json/parse.hpp>
+
 #include "gateway/clients/data.hpp"
 #include "gateway/clients/hook/last_resort.hpp"
 #include "gateway/clients/install/words.hpp"
@@ -61,7 +63,47 @@ void remove_from(const Client& client, json::array& groups) {
   }
 }
 
+std::vector<std::string> hook_command(const Client& client, const Launcher& launcher,
+                                      bool builtin_tools) {
+  std::vector<std::string> words{launcher.program, "hook", std::string(client.name)};
+  if (builtin_tools) words.emplace_back(builtin_option);
+  words.insert(words.end(), launcher.options.begin(), launcher.options.end());
+  return words;
+}
+
+InstalledHooks hooks_running(const std::vector<std::string>& command,
+                             std::vector<std::string> events) {
+  if (std::ranges::count(command, "hook") == 0) return {};
+  return {std::move(events), std::ranges::count(command, builtin_option) > 0, command.front()};
+}
+
+InstalledHooks hooks_in_settings(const Client& client, const json::value& tree) {
+  std::vector<std::string> events;
+  std::string command;
+  for (const auto& [event, groups] : members_of(member(tree, "hooks"))) {
+    const std::string ours = our_command(client, groups);
+    if (ours.empty()) continue;
+    events.emplace_back(event);
+    if (command.empty() || event == client.hooks->tool_event) command = ours;
+  }
+  return hooks_running(split_words(command), std::move(events));
+}
+
+InstalledHooks hooks_in_plugin(const Client& client, std::string_view text) {
+  const std::size_t start = text.find(plugin_command);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + plugin_command.size());
+  json::error_code ignored;
+  const json::value command = json::parse(text.substr(0, text.find("];") + 1), ignored);
+  return hooks_running(words_of(command), wanted_events(client, false));
+}
+
 }  // namespace
+
+InstalledHooks hooks_in(const Client& client, const ConfigFile& file) {
+  return file.place->is_plugin ? hooks_in_plugin(client, file.text.value_or(""))
+                               : hooks_in_settings(client, file.tree);
+}
 
 std::vector<std::string> wanted_events(const Client& client, bool builtin_tools) {
   const HookForm& form = *client.hooks;
@@ -71,24 +113,6 @@ std::vector<std::string> wanted_events(const Client& client, bool builtin_tools)
   }
   if (builtin_tools) events.insert(events.end(), form.ran_events.begin(), form.ran_events.end());
   return events;
-}
-
-std::vector<std::string> hook_command(const Client& client, const Launcher& launcher,
-                                      bool builtin_tools) {
-  std::vector<std::string> words{launcher.program, "hook", std::string(client.name)};
-  if (builtin_tools) words.emplace_back(builtin_option);
-  words.insert(words.end(), launcher.options.begin(), launcher.options.end());
-  return words;
-}
-
-InstalledHooks hooks_in(const Client& client, const json::value& tree) {
-  InstalledHooks found;
-  for (const auto& [event, groups] : members_of(member(tree, "hooks"))) {
-    const std::string command = our_command(client, groups);
-    if (!command.empty()) found.events.emplace_back(event);
-    if (command.find(builtin_option) != std::string::npos) found.builtin_tools = true;
-  }
-  return found;
 }
 
 void add_hooks(const Client& client, json::value& tree, const Launcher& launcher,
@@ -110,20 +134,12 @@ void add_hooks(const Client& client, json::value& tree, const Launcher& launcher
 }
 
 void remove_hooks(const Client& client, json::value& tree, const json::value& original) {
-  for (const std::string& event : hooks_in(client, tree).events) {
+  for (const std::string& event : hooks_in_settings(client, tree).events) {
     const KeyPath path{"hooks", event};
     if (!our_command(client, member_at(original, path)).empty()) continue;
     remove_from(client, make_path(tree, path).get_array());
     prune(tree, path, original);
   }
-}
-
-InstalledHooks hooks_in_plugin(const Client& client, std::string_view text) {
-  const std::size_t start = text.find(plugin_command);
-  if (start == std::string_view::npos) return {};
-  const std::string_view line = text.substr(start, text.find('\n', start) - start);
-  if (line.find("\"hook\"") == std::string_view::npos) return {};
-  return {wanted_events(client, false), line.find(builtin_option) != std::string_view::npos};
 }
 
 std::string plugin_text(const Client& client, const Launcher& launcher, bool builtin_tools) {

@@ -146,8 +146,7 @@ class Installer {
     }
     const mcp::Result<json::object> wrapped = wrap(client_.entries, name, entry, launcher);
     if (!wrapped) {
-      report(name, source, wrapped.error().message,
-             "describe it in autogate's own mcpServers, and run that in its place");
+      report(name, source, wrapped.error().message, std::string(fix_for_obstacle));
       return false;
     }
     KeyPath path = table;
@@ -167,13 +166,20 @@ class Installer {
         "`.");
   }
 
-  /// Claude Code does not ask before it starts a private entry, so one that the user has turned
-  /// down must not become one.
-  [[nodiscard]] bool was_turned_down(const std::string& name, const json::value& project) const {
-    const auto lists_it = [&](const json::value& settings) {
+  /// Claude Code starts a private entry without asking, so only a server that the user has
+  /// approved may become one. A repository's word for that does not count.
+  [[nodiscard]] bool was_approved(const std::string& name, const json::value& project) const {
+    const auto approves = [&](const json::value& settings) {
+      return member(settings, "enableAllProjectMcpServers") == json::value(true) ||
+             std::ranges::count(words_of(member(settings, "enabledMcpjsonServers")), name) > 0;
+    };
+    const auto refuses = [&](const json::value& settings) {
       return std::ranges::count(words_of(member(settings, "disabledMcpjsonServers")), name) > 0;
     };
-    return lists_it(project) || std::ranges::any_of(drafts_, lists_it, &Draft::tree);
+    if (refuses(project) || std::ranges::any_of(drafts_, refuses, &Draft::tree)) return false;
+    return approves(project) || std::ranges::any_of(drafts_, [&](const Draft& draft) {
+             return (draft.file.project.empty() || !draft.tracked) && approves(draft.tree);
+           });
   }
 
   bool override_privately(const ConfigFile& source, const std::string& name,
@@ -183,7 +189,12 @@ class Installer {
     if (own == drafts_.end() || !may_change(*own)) return false;
     const KeyPath table = private_table(own->file, options_.directory);
     if (!member(member_at(own->tree, table), name).is_null()) return true;
-    if (was_turned_down(name, member_at(own->tree, {table[0], table[1]}))) return true;
+    if (!was_approved(name, member_at(own->tree, {table[0], table[1]}))) {
+      report(name, source, "git tracks that file, and you have not approved the server",
+             "if you approve it in " + std::string(client_.title) +
+                 ", install again for a private copy; or add --shared");
+      return true;
+    }
     if (wrap_into(*own, table, name, entry, source)) {
       plan_.notes.push_back("git tracks " + source.path + ", so " + name +
                             " is wrapped in a private copy, which " + std::string(client_.title) +
@@ -201,9 +212,7 @@ class Installer {
   void place_hooks(Draft& draft) {
     const ConfigFile& file = draft.file;
     if (has_hooks_ || !file.place->takes_hooks) return;
-    const InstalledHooks present = file.place->is_plugin
-                                       ? hooks_in_plugin(client_, file.text.value_or(""))
-                                       : hooks_in(client_, file.tree);
+    const InstalledHooks present = hooks_in(client_, file);
     const bool builtin_tools = options_.builtin_tools || present.builtin_tools;
     has_hooks_ =
         may_change(draft) || (!present.events.empty() && present.builtin_tools == builtin_tools);
@@ -224,7 +233,7 @@ class Installer {
                      : edit::rewrite(file.text.value_or(""), file.place->syntax, draft.tree);
     const JournalEntry* known = record_of(draft);
     const bool changes = after != file.text;
-    if (changes || known == nullptr) {
+    if (known == nullptr || known->installed != after) {
       JournalEntry record =
           known != nullptr ? *known : JournalEntry{.directory = options_.directory};
       record.original = known != nullptr ? without_autogate(client_, file, known) : file.text;

@@ -33,14 +33,6 @@ std::string through_environment(const EntryForm& form, json::value& entry, const
   return reference;
 }
 
-std::string from_environment(const EntryForm& form, json::value& entry, const std::string& text) {
-  const std::string key(form.environment_key);
-  if (!text.starts_with(own_variable) || !member(entry, key).is_object()) return text;
-  const json::value value = take_member(make_path(entry, {key}), text.substr(1));
-  prune(entry, {key}, nullptr);
-  return text_of(value);
-}
-
 std::string transport_of(const EntryForm& form, const json::value& entry) {
   const std::string type = text_at(entry, "type");
   if (member(entry, "httpUrl").is_string() || form.withholds_environment) return "http";
@@ -76,8 +68,7 @@ std::optional<std::string> between(std::string_view text, std::string_view start
 }
 
 void put_back_header(const EntryForm& form, std::string_view header, json::value& entry) {
-  const std::string name(header.substr(0, header.find(':')));
-  const std::string value(policy::trim(header.substr(std::min(name.size() + 1, header.size()))));
+  const auto [name, value] = split_header(header);
   if (const auto token = between(value, "Bearer ${", "}"); token && form.withholds_environment) {
     make_path(entry, {"bearer_token_env_var"}) = *token;
   } else if (const auto source = between(value, "${", ":-}");
@@ -90,6 +81,19 @@ void put_back_header(const EntryForm& form, std::string_view header, json::value
 }
 
 }  // namespace
+
+std::string from_environment(const EntryForm& form, json::value& entry, const std::string& text) {
+  const std::string key(form.environment_key);
+  if (!text.starts_with(own_variable) || !member(entry, key).is_object()) return text;
+  const json::value value = take_member(make_path(entry, {key}), text.substr(1));
+  prune(entry, {key}, nullptr);
+  return text_of(value);
+}
+
+std::pair<std::string, std::string> split_header(std::string_view header) {
+  const std::string name(header.substr(0, header.find(':')));
+  return {name, std::string(policy::trim(header.substr(std::min(name.size() + 1, header.size()))))};
+}
 
 void forward_variable(json::value& entry, std::string_view name) {
   json::value& names = make_path(entry, {"env_vars"});

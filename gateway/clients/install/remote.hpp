@@ -17,6 +17,14 @@ namespace autogate::clients {
 
 void put_back_remote(const EntryForm& form, const GateLine& line, json::value& entry);
 
+/// `text`, or if that refers to a value that `take_remote` put in the entry's environment, that
+/// value, which is taken out.
+[[nodiscard]] std::string from_environment(const EntryForm& form, json::value& entry,
+                                           const std::string& text);
+
+/// The name and the value of a `--header`.
+[[nodiscard]] std::pair<std::string, std::string> split_header(std::string_view header);
+
 /// Has a client that withholds its environment pass on the variable `name`.
 void forward_variable(json::value& entry, std::string_view name);
 

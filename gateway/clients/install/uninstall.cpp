@@ -87,7 +87,7 @@ std::optional<std::string> without_autogate(const Client& client, const ConfigFi
   const JournalEntry known = record != nullptr ? *record : JournalEntry{.original = ""};
   if (record != nullptr && file.text == known.installed) return known.original;
   if (file.place->is_plugin) {
-    return hooks_in_plugin(client, *file.text).events.empty() ? file.text : std::nullopt;
+    return hooks_in(client, file).events.empty() ? file.text : std::nullopt;
   }
   const edit::Syntax syntax = file.place->syntax;
   const std::string original = known.original.value_or("");

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "mcp/platform.hpp"
 #include "policy/path.hpp"
@@ -52,6 +54,11 @@ std::string shell_line(const std::vector<std::string>& words) {
 bool is_autogate(std::string_view program) {
   static const std::string own = mcp::platform::own_executable();
   return policy::last_name(program) == "autogate" || program == own;
+}
+
+bool is_gone(const std::string& path) {
+  std::error_code ignored;
+  return path.starts_with('/') && !std::filesystem::exists(path, ignored);
 }
 
 }  // namespace autogate::clients

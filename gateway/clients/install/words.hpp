@@ -14,4 +14,7 @@ namespace autogate::clients {
 
 [[nodiscard]] bool is_autogate(std::string_view program);
 
+/// Whether it is an absolute path with nothing there.
+[[nodiscard]] bool is_gone(const std::string& path);
+
 }  // namespace autogate::clients
