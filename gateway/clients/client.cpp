@@ -41,7 +41,8 @@ Client codex() {
                   .reference = "",
                   .no_prompt_key = "default_tools_approval_mode",
                   .no_prompt_value = "approve"},
-      .hooks = HookForm{.after_install = "Codex skips hooks until you trust them: start `codex` "
+      .hooks = HookForm{.agent_chooses_cwd = true,
+                        .after_install = "Codex skips hooks until you trust them: start `codex` "
                                          "in a terminal and accept autogate's three."},
       .own_provider = "openai"};
 }

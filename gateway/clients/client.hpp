@@ -50,6 +50,7 @@ struct HookForm {
   Answer answer = Answer::nested;
   int timeout_units_per_second = 1;
   std::string_view project_variable;  ///< Names the project, wherever the agent has gone since.
+  bool agent_chooses_cwd = false;  ///< A call's `cwd` is its own, and the hook runs in the project.
   std::string_view prompt_key = "prompt";
   std::string_view prompt_ends_at;  ///< What follows this in a prompt is the text of files.
   std::string_view mcp_prefix = "mcp__";

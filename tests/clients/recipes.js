@@ -35,7 +35,7 @@ required = true
     env: { MOCK_KEY: "dummy" },
     args: ["exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access"],
     mcp: (name, input) => ({ namespace: "mcp__rec", name, input }),
-    shell: (cmd, workdir) => ({ name: "exec_command", input: { cmd, workdir } }),
+    shell: (cmd) => ({ name: "exec_command", input: { cmd } }),
   }),
 
   qwen: (url, rec) => ({

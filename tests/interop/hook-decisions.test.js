@@ -118,6 +118,19 @@ test("a pending call of the client's own tool runs once after `autogate approve`
   assert.equal((await agent.shell("ls")).decision, "deny");
 });
 
+for (const [client, variable] of [["codex"], ["claude", "CLAUDE_PROJECT_DIR"]]) {
+  test(`${client}: a directory that the agent goes to does not become the workspace`, async (t) => {
+    const { agent, project, model } = await hooked(t, client, { builtinTools });
+    if (variable) project.env[variable] = project.dir;
+    project.write("../diary/today.txt", "private");
+    project.write("src/today.txt", "code");
+    await agent.shell("cat today.txt", { cwd: `${project.dir}/src` });
+    assert.equal(model.requests.length, 0);
+    await agent.shell("cat today.txt", { cwd: `${project.home}/diary` });
+    assert.equal(model.requests.length, 1);
+  });
+}
+
 test("blocks by hooks and by gateways count together", async (t) => {
   const { agent, model } = await hooked(t, "gemini", { builtinTools, servers: ["rec"] });
   model.judge = () => "block";

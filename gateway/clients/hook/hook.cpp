@@ -86,6 +86,13 @@ Task<> attend(Visit* visit, Stance* stance) {
   co_await visit->store->conversations.flush();
 }
 
+/// This becomes the workspace, so it must never be a directory that the agent has chosen.
+std::string project_of(const HookForm& form, const HookEvent& event) {
+  if (form.agent_chooses_cwd) return std::filesystem::current_path();
+  const std::string named = variable(form.project_variable);
+  return named.starts_with('/') ? named : event.directory;
+}
+
 Stance stance_on(const HookOptions& options, const Client& client, HookEvent event) {
   if (event.type == HookEvent::Type::unreadable && options.builtin_tools) {
     throw std::runtime_error("the hook's input is not of a shape that autogate knows from " +
@@ -94,11 +101,9 @@ Stance stance_on(const HookOptions& options, const Client& client, HookEvent eve
   if (event.type == HookEvent::Type::unreadable || event.type == HookEvent::Type::other) return {};
 
   if (!event.directory.starts_with('/')) event.directory = std::filesystem::current_path();
-  const std::string project = variable(client.hooks->project_variable);
-  const auto settings =
-      config::load({.config_file = options.config_file,
-                    .start_directory = project.starts_with('/') ? project : event.directory,
-                    .tolerant = true});
+  const auto settings = config::load({.config_file = options.config_file,
+                                      .start_directory = project_of(*client.hooks, event),
+                                      .tolerant = true});
   const auto store = std::make_shared<store::Store>(*settings);
   const mcp::platform::ProcessInfo process = client_process(mcp::platform::ancestors());
   Visit visit{options,

@@ -101,7 +101,11 @@ TEST(Rewrite, ReachesAnyTreeFromEachSample) {
     const std::string text = config::read_file(file.path()).value();
     for (int round = 0; round < 60; ++round) {
       json::value wanted = read(text, syntax);
-      for (int change = 0; change <= round % 3; ++change) change_at_random(wanted, random);
+      // In TOML only entries are edited: a table with no header of its own cannot take a key.
+      json::value& part = syntax == jsonc
+                              ? wanted
+                              : (wanted.at("mcp_servers").as_object().begin() + round % 4)->value();
+      for (int change = 0; change <= round % 3; ++change) change_at_random(part, random);
       std::string after;
       ASSERT_NO_THROW(after = rewrite(text, syntax, wanted)) << file.path() << wanted;
       ASSERT_EQ(read(after, syntax), wanted);
