@@ -13,6 +13,11 @@ struct Projection {
   bool text_cut = false;        ///< A command or statement did not fit whole.
 };
 
-[[nodiscard]] Projection project(const Call& call);
+enum class Purpose {
+  record,  ///< For the audit log, and later transcripts.
+  review,  ///< For the verdict on this very call: a write shows far more of what it writes.
+};
+
+[[nodiscard]] Projection project(const Call& call, Purpose purpose = Purpose::record);
 
 }  // namespace autogate::policy

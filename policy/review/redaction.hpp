@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,5 +13,8 @@ namespace autogate::policy {
 
 /// All of the arguments, uncut, as JSON text with each secret replaced.
 [[nodiscard]] std::string redact(const Arguments& arguments);
+
+/// A copy with each secret replaced. Empty if there is none, which costs no memory to find out.
+[[nodiscard]] std::optional<boost::json::object> without_secrets(const Arguments& arguments);
 
 }  // namespace autogate::policy

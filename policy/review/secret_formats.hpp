@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "policy/review/secrets.hpp"
+
+// Secrets that their own shape gives away.
+namespace autogate::policy::secrets {
+
+inline constexpr std::size_t shortest_token = 15;
+
+/// The key or token of a known issuer that `text` starts with.
+[[nodiscard]] std::optional<Secret> token_at(std::string_view text);
+
+/// The password or token in `rest`, which follows a URL's `://`.
+[[nodiscard]] std::optional<Secret> secret_of_url(std::string_view rest);
+
+/// If `rest`, which follows `-----BEGIN`, goes on as a private key, adds its material to `found`.
+void add_private_key(std::string_view rest, std::vector<Secret>& found);
+
+}  // namespace autogate::policy::secrets
