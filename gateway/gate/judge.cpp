@@ -170,6 +170,9 @@ Task<Judgement> classify(Trial& trial, Memory& memory, models::Classifier* class
   if (settings.classifier.endpoint || trial.takes_notes) {
     policy::Transcript transcript{.task = policy::redact(settings.task),
                                   .pending = trial.as_event(false)};
+    if (trial.tool().profile.kind == policy::Kind::write) {
+      transcript.pending.text = policy::project(trial.request.call, policy::Purpose::review).json;
+    }
     transcript.history = co_await memory.history();
     findings.prompt = policy::build_prompt(settings.policy, transcript);
   }

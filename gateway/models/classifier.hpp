@@ -33,6 +33,10 @@ class Classifier {
   /// `settings` names an endpoint, and outlives the task.
   mcp::Task<Review> review(const config::Classifier& settings, policy::Prompt prompt,
                            std::stop_token stop);
+
+ private:
+  class Services;
+  std::shared_ptr<Services> services_;
 };
 
 }  // namespace autogate::models
