@@ -9,12 +9,19 @@
 #include "mcp/json_text.hpp"
 
 namespace autogate::mcp {
+
+struct JsonSource {
+  std::string text;
+  std::vector<LongValue> long_values;
+};
+
 namespace {
 
 /// Walks the keys and values inside a valid array or object.
 class JsonParts {
  public:
-  explicit JsonParts(std::string_view container) : rest_(container.substr(1)) {}
+  JsonParts(const JsonSource& source, std::string_view container)
+      : source_(source), rest_(container.substr(1)) {}
 
   /// Empty at the end.
   std::string_view next() {
@@ -22,12 +29,21 @@ class JsonParts {
       rest_.remove_prefix(1);
     }
     if (rest_.size() == 1) return {};
-    const std::string_view part = rest_.substr(0, json_value_length(rest_));
+    const std::string_view part = rest_.substr(0, next_length());
     rest_.remove_prefix(part.size());
     return part;
   }
 
  private:
+  [[nodiscard]] std::size_t next_length() const {
+    const auto offset = static_cast<std::size_t>(rest_.data() - source_.text.data());
+    const auto known =
+        std::ranges::lower_bound(source_.long_values, offset, {}, &LongValue::offset);
+    const bool is_known = known != source_.long_values.end() && known->offset == offset;
+    return is_known ? known->length : json_value_length(rest_);
+  }
+
+  const JsonSource& source_;
   std::string_view rest_;
 };
 
@@ -46,7 +62,7 @@ std::string without_lone_surrogates(std::string_view text) {
 }  // namespace
 
 Result<Json> Json::parse(std::string text, std::size_t max_depth) {
-  const JsonScan scan = scan_json(text, max_depth);
+  JsonScan scan = scan_json(text, max_depth);
   if (scan.flaw == JsonScan::Flaw::too_deep) {
     return Failure{"JSON nested deeper than the limit of " + std::to_string(max_depth) + " levels"};
   }
@@ -54,15 +70,22 @@ Result<Json> Json::parse(std::string text, std::size_t max_depth) {
     return Failure{"invalid JSON at byte " + std::to_string(scan.offset)};
   }
   if (!is_utf8(text)) return Failure{"invalid JSON: the text is not UTF-8"};
-  return trusted(std::move(text));
+  return scanned(std::move(text), std::move(scan));
 }
 
-Json Json::trusted(std::string text) {
-  auto owner = std::make_shared<const std::string>(std::move(text));
-  std::string_view value = *owner;
+Json Json::trusted(std::string text) { return scanned(std::move(text), {}); }
+
+Json Json::scanned(std::string text, JsonScan scan) {
+  auto source =
+      std::make_shared<const JsonSource>(JsonSource{std::move(text), std::move(scan.long_values)});
+  std::string_view value = source->text;
   while (value.front() == ' ' || value.front() == '\t') value.remove_prefix(1);
   while (value.back() == ' ' || value.back() == '\t') value.remove_suffix(1);
-  return {std::move(owner), value};
+  return {std::move(source), value};
+}
+
+std::shared_ptr<const std::string> Json::owner() const {
+  return {source_, source_ ? &source_->text : nullptr};
 }
 
 Json Json::of(const boost::json::value& value) {
@@ -104,9 +127,9 @@ std::optional<std::int64_t> Json::as_integer() const {
 std::vector<Json> Json::elements(std::size_t at_most) const {
   std::vector<Json> elements;
   if (!is_array()) return elements;
-  JsonParts parts(text_);
+  JsonParts parts(*source_, text_);
   for (auto part = parts.next(); !part.empty() && elements.size() < at_most; part = parts.next()) {
-    elements.push_back(Json(owner_, part));
+    elements.push_back(Json(source_, part));
   }
   return elements;
 }
@@ -123,10 +146,10 @@ boost::json::value Json::to_value() const {
 Object::Object(const Json& json) {
   if (!json.is_object()) return;
   constexpr std::size_t usual_count = 4;
-  JsonParts parts(json.text());
+  JsonParts parts(*json.source_, json.text());
   for (auto key = parts.next(); !key.empty(); key = parts.next()) {
     if (members_.empty()) members_.reserve(usual_count);
-    members_.push_back({unquote(key, LoneSurrogates::keep), Json(json.owner(), parts.next())});
+    members_.push_back({unquote(key, LoneSurrogates::keep), Json(json.source_, parts.next())});
   }
 }
 

@@ -14,6 +14,9 @@
 // JSON that keeps its original bytes, since parsing and printing it again would change numbers.
 namespace autogate::mcp {
 
+struct JsonScan;
+struct JsonSource;
+
 /// One valid JSON value. Copies and parts share the text.
 class Json {
  public:
@@ -24,8 +27,10 @@ class Json {
 
   /// Strict. Line breaks between tokens become spaces, so a value always fits on one line.
   [[nodiscard]] static Result<Json> parse(std::string text, std::size_t max_depth = default_depth);
-  /// For text that `scan_json` has passed, or that was joined from valid parts.
+  /// For text that was joined from valid parts.
   [[nodiscard]] static Json trusted(std::string text);
+  /// For UTF-8 in which `scan` found no flaw.
+  [[nodiscard]] static Json scanned(std::string text, JsonScan scan);
   [[nodiscard]] static Json of(const boost::json::value& value);
   /// Bytes that are not UTF-8 become U+FFFD, here and in `of`.
   [[nodiscard]] static Json string(std::string_view text);
@@ -34,7 +39,7 @@ class Json {
 
   [[nodiscard]] std::string_view text() const { return text_; }
   /// Keeps `text()` alive.
-  [[nodiscard]] const std::shared_ptr<const std::string>& owner() const { return owner_; }
+  [[nodiscard]] std::shared_ptr<const std::string> owner() const;
 
   [[nodiscard]] bool is_null() const { return text_.front() == 'n'; }
   [[nodiscard]] bool is_object() const { return text_.front() == '{'; }
@@ -59,10 +64,10 @@ class Json {
 
  private:
   friend class Object;
-  Json(std::shared_ptr<const std::string> owner, std::string_view text)
-      : owner_(std::move(owner)), text_(text) {}
+  Json(std::shared_ptr<const JsonSource> source, std::string_view text)
+      : source_(std::move(source)), text_(text) {}
 
-  std::shared_ptr<const std::string> owner_;
+  std::shared_ptr<const JsonSource> source_;
   std::string_view text_ = "null";
 };
 

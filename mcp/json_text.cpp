@@ -5,75 +5,109 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
-#include <cstring>
+
+#include "mcp/byte_blocks.hpp"
 
 namespace autogate::mcp {
 namespace {
 
-// The compiler's portable vectors: SSE2 on x86-64, NEON on ARM.
-using Block = unsigned char __attribute__((vector_size(16)));
-constexpr std::ptrdiff_t block_size = sizeof(Block);
-static_assert(std::endian::native == std::endian::little);
-
 constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
 
-/// The first byte for which `wanted` holds, or `end`. `wanted` takes a byte or a Block.
-template <typename Test>
-const char* find_byte(const char* at, const char* end, Test wanted) {
-  for (; end - at >= block_size; at += block_size) {
-    Block block;
-    std::memcpy(&block, at, sizeof block);
-    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(wanted(block));
-    if ((low | high) == 0) continue;
-    return at + (low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
-  }
-  while (at != end && !wanted(static_cast<unsigned char>(*at))) ++at;
-  return at;
-}
-
-constexpr auto breaks_plain_run = [](auto c) { return (c == '"') | (c == '\\') | (c < 0x20); };
+constexpr std::size_t stride = 64;
+constexpr auto is_quote = [](auto c) { return c == '"'; };
+constexpr auto is_backslash = [](auto c) { return c == '\\'; };
+constexpr auto is_control = [](auto c) { return (c & 0xE0) == 0; };
+constexpr auto is_bracket = [](auto c) { return ((c | 0x20) == '{') | ((c | 0x20) == '}'); };
 constexpr auto is_beyond_ascii = [](auto c) { return c >= 0x80; };
+constexpr auto breaks_plain_run = [](auto c) {
+  return is_quote(c) | is_backslash(c) | is_control(c);
+};
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
+
 bool is_hex_digit(char c) {
-  return is_decimal_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+  // A table, since branching on digits and letters is mispredicted half the time.
+  static constexpr auto table = [] {
+    std::array<bool, 256> digits{};
+    for (const unsigned char digit : std::string_view("0123456789abcdefABCDEF"))
+      digits[digit] = true;
+    return digits;
+  }();
+  return table[static_cast<unsigned char>(c)];
+}
+
+/// Of 64 bytes, those that follow an odd number of backslashes and are none themselves. `carried`
+/// says whether the first is escaped, and is left saying so of the byte after the last.
+std::uint64_t escaped_bytes(std::uint64_t backslashes, bool& carried) {
+  constexpr std::uint64_t even = 0x5555555555555555U;
+  const std::uint64_t first = carried ? 1 : 0;
+  const std::uint64_t runs = backslashes & ~first;
+  const std::uint64_t starts = runs & ~(runs << 1U);
+  // Adding a run's lowest bit sets the bit after it. An odd run ends on the other parity.
+  const std::uint64_t after_even = runs + (starts & even);
+  const std::uint64_t after_odd = runs + (starts & ~even);
+  carried = after_odd < runs;
+  return ((after_even & ~even) | (after_odd & even) | first) & ~backslashes;
+}
+
+/// The bits from each odd-numbered set bit up to, but without, the next.
+std::uint64_t between_pairs(std::uint64_t bits) {
+  bits ^= bits << 1U;
+  bits ^= bits << 2U;
+  bits ^= bits << 4U;
+  bits ^= bits << 8U;
+  bits ^= bits << 16U;
+  return bits ^ bits << 32U;
 }
 
 /// Relies on the NUL that ends a std::string: no token accepts it.
 class JsonScanner {
  public:
-  JsonScanner(std::string& text, std::size_t max_depth)
-      : begin_(text.data()), at_(begin_), end_(begin_ + text.size()), max_depth_(max_depth) {}
+  JsonScanner(std::string& text, std::vector<LongValue>& long_values)
+      : begin_(text.data()), at_(begin_), end_(at_ + text.size()), long_values_(long_values) {}
 
-  JsonScan run() {
-    const JsonScan::Flaw flaw = document();
-    return {flaw, static_cast<std::size_t>(at_ - begin_)};
-  }
+  [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(at_ - begin_); }
 
- private:
-  JsonScan::Flaw document() {
+  JsonScan::Flaw document(std::size_t max_depth) {
     using Flaw = JsonScan::Flaw;
+    std::string outer_closers;
+    std::array<std::size_t, noted_levels> openings{};
+    char closer = '\0';  // Of the innermost container.
     while (true) {
       space();
       if (*at_ == '{' || *at_ == '[') {
-        if (closers_.size() == max_depth_) return Flaw::too_deep;
-        closers_.push_back(*at_++ == '{' ? '}' : ']');
+        if (outer_closers.size() == max_depth) return Flaw::too_deep;
+        if (outer_closers.size() < noted_levels) openings[outer_closers.size()] = offset();
+        outer_closers.push_back(closer);
+        closer = *at_++ == '{' ? '}' : ']';
         space();
-        if (*at_ != closers_.back()) {
-          if (!key_if_in_object()) return Flaw::syntax;
+        if (*at_ != closer) {
+          if (closer == '}' && !key()) return Flaw::syntax;
           continue;
         }
       } else if (!scalar()) {
         return Flaw::syntax;
       }
-      for (space(); !closers_.empty() && accept(closers_.back()); space()) closers_.pop_back();
-      if (closers_.empty()) return at_ == end_ ? Flaw::none : Flaw::syntax;
-      if (!accept(',') || !key_if_in_object()) return Flaw::syntax;
+      for (space(); closer != '\0' && accept(closer); space()) {
+        closer = outer_closers.back();
+        outer_closers.pop_back();
+        if (outer_closers.size() < noted_levels) note_if_long(openings[outer_closers.size()]);
+      }
+      if (closer == '\0') return at_ == end_ ? Flaw::none : Flaw::syntax;
+      if (!accept(',') || (closer == '}' && !key())) return Flaw::syntax;
     }
   }
 
-  bool key_if_in_object() {
-    if (closers_.back() != '}') return true;
+ private:
+  /// A message, its result, the content, a block.
+  static constexpr std::size_t noted_levels = 4;
+
+  void note_if_long(std::size_t opening) {
+    constexpr std::size_t shortest = 4096;
+    if (offset() - opening >= shortest) long_values_.push_back({opening, offset() - opening});
+  }
+
+  bool key() {
     space();
     if (!string()) return false;
     space();
@@ -98,21 +132,48 @@ class JsonScanner {
   bool string() {
     if (!accept('"')) return false;
     while (true) {
-      at_ += find_byte(at_, end_, breaks_plain_run) - at_;
+      at_ += blocks::find(at_, end_, breaks_plain_run) - at_;
       if (accept('"')) return true;
-      if (!accept('\\') || !escape()) return false;
+      if (*at_ != '\\') return false;
+      if (at_[1] != 'u') at_ += harmless_length(at_, end_);
+      if (accept('\\') && !escape()) return false;
     }
   }
 
+  /// How much of a string, from a backslash on, surely has neither its end nor a flaw. Source
+  /// code and JSON within JSON have an escape every few bytes, too many to take one by one.
+  [[gnu::noinline]] static std::size_t harmless_length(const char* from, const char* end) {
+    constexpr auto is_usual = [](auto c) {
+      return (c == '"') | (c == 'n') | (c == 't') | (c == 'r');
+    };
+    const char* at = from;
+    bool carried = false;
+    for (; static_cast<std::size_t>(end - at) >= stride; at += stride) {
+      const std::uint64_t escaped = escaped_bytes(blocks::bits_of_64(at, is_backslash), carried);
+      const std::uint64_t doubtful = (blocks::bits_of_64(at, is_quote) & ~escaped) |
+                                     (escaped & ~blocks::bits_of_64(at, is_usual)) |
+                                     blocks::bits_of_64(at, is_control);
+      if (doubtful == 0) continue;
+      const int offset = std::countr_zero(doubtful);
+      carried = ((escaped >> offset) & 1U) != 0;
+      at += offset;
+      break;
+    }
+    return static_cast<std::size_t>(at - from) - (carried ? 1 : 0);
+  }
+
   bool escape() {
-    if (accept('u')) {
+    if (!accept('u')) {
+      return accept('n') || accept('"') || accept('\\') || accept('t') || accept('r') ||
+             accept('/') || accept('b') || accept('f');
+    }
+    // Some encoders write every character beyond ASCII so, and then they come in runs.
+    do {
       for (int digit = 0; digit < 4; ++digit, ++at_) {
         if (!is_hex_digit(*at_)) return false;
       }
-      return true;
-    }
-    return accept('n') || accept('"') || accept('\\') || accept('t') || accept('r') ||
-           accept('/') || accept('b') || accept('f');
+    } while (at_[0] == '\\' && at_[1] == 'u' && word("\\u"));
+    return true;
   }
 
   bool number() {
@@ -131,7 +192,9 @@ class JsonScanner {
   }
 
   bool word(std::string_view letters) {
-    return std::ranges::all_of(letters, [this](char letter) { return accept(letter); });
+    if (!std::string_view(at_, end_).starts_with(letters)) return false;
+    at_ += letters.size();
+    return true;
   }
 
   bool accept(char c) {
@@ -150,16 +213,21 @@ class JsonScanner {
   char* begin_;
   char* at_;
   const char* end_;
-  std::size_t max_depth_;
-  std::string closers_;
+  std::vector<LongValue>& long_values_;
 };
 
-std::size_t past_json_string(std::string_view text, std::size_t opening) {
-  for (std::size_t quote = text.find('"', opening + 1);; quote = text.find('"', quote + 1)) {
-    std::size_t backslashes = 0;
-    while (text[quote - 1 - backslashes] == '\\') ++backslashes;
-    if (backslashes % 2 == 0) return quote + 1;
-  }
+/// Whether one of the sixteen bytes from `at` cannot follow the three before it.
+bool breaks_utf8(const char* at) {
+  const blocks::Block byte = blocks::load(at);
+  const blocks::Block third_back = blocks::load(at - 3);
+  if (blocks::bits(byte | third_back) == 0) return false;
+  const blocks::Block last = blocks::load(at - 1);
+  const auto must_continue = (last >= 0xC0) | (blocks::load(at - 2) >= 0xE0) | (third_back >= 0xF0);
+  const auto overlong =
+      ((byte & 0xFE) == 0xC0) | ((last == 0xE0) & (byte < 0xA0)) | ((last == 0xF0) & (byte < 0x90));
+  const auto no_character =
+      (byte > 0xF4) | ((last == 0xED) & (byte > 0x9F)) | ((last == 0xF4) & (byte > 0x8F));
+  return blocks::bits((must_continue ^ ((byte & 0xC0) == 0x80)) | overlong | no_character) != 0;
 }
 
 /// Of the character beyond ASCII that starts `text`; 0 if it is ill-formed.
@@ -181,7 +249,7 @@ std::size_t utf8_prefix_length(std::string_view text) {
   const char* at = text.data();
   while (at != end) {
     if (!is_beyond_ascii(static_cast<unsigned char>(*at))) {
-      at = find_byte(at, end, is_beyond_ascii);
+      at = blocks::find(at, end, is_beyond_ascii);
       continue;
     }
     const std::size_t length = utf8_sequence_length({at, end});
@@ -257,23 +325,87 @@ std::size_t append_special(std::string& out, std::string_view text) {
 
 }  // namespace
 
-JsonScan scan_json(std::string& text, std::size_t max_depth) {
-  return JsonScanner(text, max_depth).run();
+// Flattened, so that the scanner's position stays in a register.
+[[gnu::flatten]] JsonScan scan_json(std::string& text, std::size_t max_depth) {
+  JsonScan scan;
+  JsonScanner scanner(text, scan.long_values);
+  scan.flaw = scanner.document(max_depth);
+  scan.offset = scanner.offset();
+  std::ranges::sort(scan.long_values, {}, &LongValue::offset);
+  return scan;
+}
+
+std::size_t ValueEnd::find_in(std::string_view piece) {
+  constexpr std::size_t leap_interval = 16 * stride;
+  for (std::size_t done = 0; done < piece.size(); done += stride) {
+    if (in_string_ && !escaped_ && done % leap_interval == 0) {
+      // A long string may have no quote to look at for megabytes.
+      const std::size_t next = std::min(piece.find('"', done), piece.size() - 1) / stride * stride;
+      for (std::size_t at = next; at > done && piece[at - 1] == '\\'; --at) escaped_ = !escaped_;
+      done = next;
+    }
+    const std::size_t length = find_in_stride(piece.substr(done, stride));
+    if (length != std::string_view::npos) return done + length;
+  }
+  return std::string_view::npos;
+}
+
+std::size_t ValueEnd::find_in_stride(std::string_view bytes) {
+  std::array<char, stride> padded;
+  const char* at = bytes.data();
+  if (bytes.size() < stride) {
+    padded.fill(' ');
+    bytes.copy(padded.data(), bytes.size());
+    at = padded.data();
+  }
+  const std::uint64_t escaped = escaped_bytes(blocks::bits_of_64(at, is_backslash), escaped_);
+  if (bytes.size() < stride) escaped_ = ((escaped >> bytes.size()) & 1U) != 0;
+  const std::uint64_t quotes = blocks::bits_of_64(at, is_quote) & ~escaped;
+  const std::uint64_t quoted = between_pairs(quotes) ^ (in_string_ ? ~std::uint64_t{0} : 0);
+  const bool is_string = depth_ == 0 && (in_string_ || at[0] == '"');
+  in_string_ = (quoted >> (stride - 1)) != 0;
+
+  if (is_string) {
+    const std::uint64_t closing = quotes & ~quoted;
+    return closing == 0 ? std::string_view::npos : std::countr_zero(closing) + 1;
+  }
+  for (auto left = blocks::bits_of_64(at, is_bracket) & ~quoted; left != 0; left &= left - 1) {
+    const int offset = std::countr_zero(left);
+    depth_ += (at[offset] | 0x20) == '{' ? 1 : -1;
+    if (depth_ == 0) return offset + 1;
+  }
+  return std::string_view::npos;
 }
 
 std::size_t json_value_length(std::string_view text) {
-  if (text[0] == '"') return past_json_string(text, 0);
-  if (text[0] != '{' && text[0] != '[') return std::min(text.find_first_of(",]} \t"), text.size());
-  std::size_t depth = 0;
-  for (std::size_t at = 0;;) {
-    const char c = text[at];
-    at = c == '"' ? past_json_string(text, at) : at + 1;
-    if (c == '{' || c == '[') ++depth;
-    if ((c == '}' || c == ']') && --depth == 0) return at;
+  const char* end = text.data() + text.size();
+  if (text[0] == '"') {
+    const char* stop =
+        blocks::find(&text[1], text.data() + std::min(text.size(), stride), breaks_plain_run);
+    if (stop != end && *stop == '"') return static_cast<std::size_t>(stop + 1 - text.data());
+  } else if (text[0] != '{' && text[0] != '[') {
+    const auto ends_it = [](auto c) { return (c == ',') | ((c | 0x20) == '}') | (c <= ' '); };
+    return static_cast<std::size_t>(blocks::find(text.data(), end, ends_it) - text.data());
   }
+  return std::min(ValueEnd().find_in(text), text.size());
 }
 
-bool is_utf8(std::string_view text) { return utf8_prefix_length(text) == text.size(); }
+bool is_utf8(std::string_view text) {
+  static constexpr std::size_t behind = 3;
+  // At both ends, in a copy with NULs around it.
+  const auto breaks_at_edge = [text](std::size_t at) {
+    std::array<char, behind + blocks::size> padded{};
+    const std::size_t before = std::min(at, behind);
+    text.copy(&padded[behind - before], before + blocks::size, at - before);
+    return breaks_utf8(&padded[behind]);
+  };
+  if (breaks_at_edge(0)) return false;
+  std::size_t at = blocks::size;
+  for (; at + blocks::size <= text.size(); at += blocks::size) {
+    if (breaks_utf8(&text[at])) return false;
+  }
+  return at > text.size() || !breaks_at_edge(at);
+}
 
 std::string repair_utf8(std::string text) {
   if (is_utf8(text)) return text;
@@ -304,7 +436,7 @@ void append_quoted(std::string& out, std::string_view text) {
   const char* end = text.data() + text.size();
   out += '"';
   for (const char* at = text.data(); at != end;) {
-    const char* special = find_byte(at, end, is_special);
+    const char* special = blocks::find(at, end, is_special);
     out.append(at, special);
     at = special == end ? end : special + append_special(out, {special, end});
   }

@@ -3,20 +3,43 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // JSON at the level of bytes: checking, skipping, quoting and unquoting.
 namespace autogate::mcp {
+
+/// Where a long array or object near the top of a text lies. Taking a message apart leaps over it.
+struct LongValue {
+  std::size_t offset = 0;
+  std::size_t length = 0;
+};
 
 struct JsonScan {
   enum class Flaw { none, syntax, too_deep };
 
   Flaw flaw = Flaw::none;
-  std::size_t offset = 0;  ///< Of the flaw.
+  std::size_t offset = 0;              ///< Of the flaw.
+  std::vector<LongValue> long_values;  ///< By offset.
 };
 
 /// Checks the grammar of RFC 8259, without recursion and without limits on numbers or escapes.
 /// Turns line breaks between tokens into spaces. The encoding is `is_utf8`'s job.
 [[nodiscard]] JsonScan scan_json(std::string& text, std::size_t max_depth);
+
+/// Finds the end of one string, array or object, whose text may come in pieces. It follows only
+/// quotes and brackets, and validates nothing.
+class ValueEnd {
+ public:
+  /// How many bytes of `piece` are still the value's; `npos` if it goes on in the next.
+  [[nodiscard]] std::size_t find_in(std::string_view piece);
+
+ private:
+  std::size_t find_in_stride(std::string_view bytes);
+
+  std::ptrdiff_t depth_ = 0;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
 
 /// The length of the value that starts `text`, which must have passed `scan_json`.
 [[nodiscard]] std::size_t json_value_length(std::string_view text);

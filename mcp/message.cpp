@@ -217,7 +217,7 @@ Packet read_packet(std::string text, const Limits& limits) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
 
-  const JsonScan scan = scan_json(text, limits.depth);
+  JsonScan scan = scan_json(text, limits.depth);
   if (scan.flaw == JsonScan::Flaw::too_deep) {
     return packet_of(
         unreadable(Outline::of(text), invalid_envelope("nesting exceeds the depth limit of " +
@@ -236,8 +236,9 @@ Packet read_packet(std::string text, const Limits& limits) {
         unreadable(Outline::of(text), {error_code::parse_error, "Parse error: invalid UTF-8"});
     if (broken.kind == Malformed::Kind::request) return packet_of(std::move(broken));
     text = repair_utf8(std::move(text));
+    scan.long_values.clear();
   }
-  const Json json = Json::trusted(std::move(text));
+  const Json json = Json::scanned(std::move(text), std::move(scan));
   return json.is_array() ? read_batch(json, limits.pending_requests)
                          : packet_of(read_message(json));
 }

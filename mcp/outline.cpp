@@ -1,5 +1,7 @@
 #include "mcp/outline.hpp"
 
+#include <algorithm>
+
 namespace autogate::mcp {
 namespace {
 
@@ -15,35 +17,36 @@ std::string Outline::of(std::string_view message) {
 }
 
 void Outline::feed(std::string_view bytes) {
-  for (const char byte : bytes) {
-    if (in_string_) {
-      feed_string(byte);
-    } else if (byte == '"') {
-      in_string_ = true;
-      string_.assign(1, byte);
-    } else if (byte == '{' || byte == '[') {
-      keep(byte);
-      ++depth_;
-    } else if (byte == '}' || byte == ']') {
-      if (depth_ > 0) --depth_;
-      keep(byte);
-    } else if (byte != ' ' && byte != '\t' && byte != '\r' && byte != '\n') {
-      keep(byte);
+  while (!bytes.empty() && text_.size() < longest_outline) {
+    const char byte = bytes.front();
+    const bool nests = (byte == '{' || byte == '[') && !text_.empty();
+    if (!part_ && (nests || byte == '"')) part_.emplace();
+    if (part_) {
+      bytes.remove_prefix(feed_part(bytes));
+      continue;
     }
+    // A byte-order mark goes with the white space.
+    if (byte > ' ' && byte <= '~') text_ += byte;
+    bytes.remove_prefix(1);
   }
 }
 
-void Outline::feed_string(char byte) {
-  const bool fits = string_.size() < longest_outlined_string;
-  if (fits) string_ += byte;
-  in_string_ = escaped_ || byte != '"';
-  escaped_ = !escaped_ && byte == '\\';
-  if (in_string_) return;
-  for (const char kept : fits ? std::string_view(string_) : "null") keep(kept);
-}
+std::size_t Outline::feed_part(std::string_view bytes) {
+  const std::size_t length = part_->find_in(bytes);
+  const std::size_t room = longest_outlined_string + 1 - start_of_part_.size();
+  start_of_part_ += bytes.substr(0, std::min(length, room));
+  if (length == std::string_view::npos) return bytes.size();
 
-void Outline::keep(char byte) {
-  if (depth_ <= 1 && text_.size() < longest_outline) text_ += byte;
+  if (start_of_part_.front() != '"') {
+    text_ += start_of_part_.front() == '{' ? "{}" : "[]";
+  } else if (start_of_part_.size() > longest_outlined_string) {
+    text_ += "null";
+  } else {
+    text_ += start_of_part_;
+  }
+  start_of_part_.clear();
+  part_.reset();
+  return length;
 }
 
 }  // namespace autogate::mcp

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "mcp/json_text.hpp"
 
 namespace autogate::mcp {
 
@@ -16,14 +19,12 @@ class Outline {
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
-  void feed_string(char byte);
-  void keep(char byte);
+  /// Returns how many bytes it took.
+  std::size_t feed_part(std::string_view bytes);
 
   std::string text_;
-  std::string string_;  ///< The start of the string that is being read.
-  std::size_t depth_ = 0;
-  bool in_string_ = false;
-  bool escaped_ = false;
+  std::optional<ValueEnd> part_;  ///< The key or value that is being read.
+  std::string start_of_part_;
 };
 
 }  // namespace autogate::mcp

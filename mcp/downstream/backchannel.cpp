@@ -26,8 +26,8 @@ std::string withdrawal_of(const Json& id) {
 }  // namespace
 
 void Backchannel::notify(Notification notification) {
+  if (open_ && standing_ && standing_->notify(notification)) return;
   std::string message = write_notification(notification);
-  if (open_ && standing_ && standing_->send(message)) return;
   if (message.size() > largest_held_notification) return;
   std::erase(held_, message);
   if (held_.size() == most_held_notifications) held_.erase(held_.begin());

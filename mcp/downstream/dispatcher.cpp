@@ -40,6 +40,9 @@ Task<Answer> Dispatcher::receive_one(Message message, std::shared_ptr<Outlet> ou
   } catch (const std::exception& failure) {
     if (!stop.stop_requested()) answer = refusal(id, error_from(failure));
   }
+  if (cut_short_ && answer.text.empty()) {
+    answer = refusal(id, {error_code::internal, "The session ended before this request did"});
+  }
   // A cancelled request has given up its id already, perhaps to a new one.
   if (!stop.stop_requested()) pending_.erase(key);
   if (--under_way_ == 0) idle_.raise();
@@ -124,6 +127,7 @@ Task<> Dispatcher::close() {
   co_await all_of(std::move(closings));
 
   co_await wait_until_idle(std::stop_token(), Clock::now() + time_to_fail);
+  cut_short_ = true;
   for (auto& [key, source] : std::exchange(pending_, {})) source.request_stop();
   co_await wait_until_idle(std::stop_token(), Clock::now() + time_to_fail);
 }

@@ -41,6 +41,7 @@ class Dispatcher {
   Session session_;
   std::shared_ptr<StatelessClient> stateless_;
   bool has_been_stateless_ = false;
+  bool cut_short_ = false;  ///< By us, so the client still expects its answers.
   std::unordered_map<std::string, std::stop_source> pending_;
   std::size_t under_way_ = 0;  ///< Also counts those that are cancelled but have not ended.
   Signal idle_;

@@ -22,7 +22,19 @@ class Outlet {
 
   /// False if the client cannot be reached this way.
   virtual bool send(std::string_view message) = 0;
+  /// The same, but a client that is far behind with reading them misses it.
+  bool notify(const Notification& notification);
+
+ private:
+  /// The bytes that have been sent and not yet taken.
+  [[nodiscard]] virtual std::size_t backlog() const = 0;
+
+  std::size_t unread_notifications_ = 0;  ///< In bytes, at most.
+  bool has_dropped_ = false;
 };
+
+/// Keeps `service` alive until it has closed.
+Task<> close_service(std::shared_ptr<Service> service);
 
 /// A written response. A cancelled request has none.
 struct Answer {

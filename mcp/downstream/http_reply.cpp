@@ -12,7 +12,10 @@ class HttpReply::Way final : public Outlet {
   explicit Way(HttpReply& owner) : reply(&owner) {}
 
   bool send(std::string_view message) override {
-    return reply != nullptr && reply->send_event("message", message);
+    return reply != nullptr && reply->send_event("message", std::string(message));
+  }
+  [[nodiscard]] std::size_t backlog() const override {
+    return reply != nullptr ? reply->exchange_.backlog() : 0;
   }
 
   HttpReply* reply;
@@ -34,7 +37,10 @@ HttpReply::HttpReply(http::Exchange& exchange)
   });
 }
 
-HttpReply::~HttpReply() { way_->reply = nullptr; }
+HttpReply::~HttpReply() {
+  way_->reply = nullptr;
+  exchange_.when_quiet(nullptr);
+}
 
 std::shared_ptr<Outlet> HttpReply::outlet() const { return way_; }
 
@@ -50,14 +56,12 @@ void HttpReply::begin_stream() {
   exchange_.begin_stream(std::move(headers_));
 }
 
-bool HttpReply::send_event(std::string_view type, std::string_view data) {
+bool HttpReply::send_event(std::string_view type, std::string data) {
   if (!accepts_stream_ || exchange_.disconnected().stop_requested()) return false;
-  constexpr std::size_t framing = 32;
   begin_stream();
-  std::string event;
-  event.reserve(data.size() + framing);
-  event.append("event: ").append(type).append("\ndata: ").append(data).append("\n\n");
-  exchange_.send(std::move(event));
+  // In place: a written message has room for this.
+  data.insert(0, "event: " + std::string(type) + "\ndata: ").append("\n\n");
+  exchange_.send(std::move(data));
   return true;
 }
 
@@ -65,7 +69,7 @@ void HttpReply::finish(unsigned status, std::string text) {
   if (text.empty()) {
     accepts_stream_ ? begin_stream() : exchange_.respond({.status = 202});
   } else if (streaming_ || (!accepts_json_ && status == 200)) {
-    send_event("message", text);
+    send_event("message", std::move(text));
   } else {
     add_header("Content-Type", "application/json");
     exchange_.respond({status, std::move(headers_), std::move(text)});

@@ -23,11 +23,10 @@ class HttpReply {
 
   [[nodiscard]] std::shared_ptr<Outlet> outlet() const;
   [[nodiscard]] bool accepts_stream() const { return accepts_stream_; }
-  [[nodiscard]] bool accepts_json() const { return accepts_json_; }
 
   void add_header(std::string name, std::string value);
   void begin_stream();
-  bool send_event(std::string_view type, std::string_view data);
+  bool send_event(std::string_view type, std::string data);
   /// Once a stream has begun, `status` is too late. No text means a cancelled request.
   void finish(unsigned status, std::string text);
 

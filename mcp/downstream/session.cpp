@@ -46,8 +46,6 @@ void drop_stateless_parts(Request& request) {
   }
 }
 
-Task<> close_service(std::shared_ptr<Service> service) { co_await service->close(); }
-
 }  // namespace
 
 class Session::Call final : public Caller {
@@ -58,7 +56,7 @@ class Session::Call final : public Caller {
 
   void notify(Notification notification) override {
     const bool live = outlet_ && !stop_.stop_requested();
-    if (live && outlet_->send(write_notification(notification))) return;
+    if (live && outlet_->notify(notification)) return;
     if (notification.method != "notifications/progress") {
       backchannel_->notify(std::move(notification));
     }

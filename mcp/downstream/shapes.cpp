@@ -1,17 +1,10 @@
 #include "mcp/downstream/shapes.hpp"
 
-#include <cstring>
-
 #include "mcp/crypto.hpp"
 #include "mcp/revision.hpp"
 
 namespace autogate::mcp::downstream {
 namespace {
-
-/// A quick test that spares most results a walk.
-bool mentions(const Json& json, std::string_view word) {
-  return memmem(json.text().data(), json.text().size(), word.data(), word.size()) != nullptr;
-}
 
 Json text_block(std::string_view text) {
   Object block;
@@ -67,6 +60,7 @@ bool fit_structured_content(Object& result) {
   const Json* structured = result.find("structuredContent");
   if (structured == nullptr || structured->is_object()) return false;
   const Json value = *result.take("structuredContent");
+  if (value.is_null()) return true;  // How some libraries leave a member out.
   const Json* content = result.find("content");
   std::vector<Json> blocks = content != nullptr ? content->elements() : std::vector<Json>();
   const auto is_text = [](const Json& block) { return Object(block).string_at("type") == "text"; };
@@ -97,14 +91,13 @@ bool is_url_question(const Request& question) {
 Json session_result(std::string_view method, Json result, std::string_view version) {
   const bool is_call = method == "tools/call";
   const bool older = version < revision::with_elicitation && (is_call || method == "prompts/get");
-  const bool structured = is_call && mentions(result, "structuredContent");
-  const bool schemas = method == "tools/list" && mentions(result, "outputSchema");
-  if (!older && !structured && !schemas) return result;
+  const bool is_list = method == "tools/list";
+  if (!older && !is_call && !is_list) return result;
 
   Object fields(result);
   bool changed = older && fit_content(fields, version);
-  changed |= structured && fit_structured_content(fields);
-  changed |= schemas && change_elements(fields, "tools", without_foreign_output_schema);
+  changed |= is_call && fit_structured_content(fields);
+  changed |= is_list && change_elements(fields, "tools", without_foreign_output_schema);
   return changed ? fields.to_json() : result;
 }
 

@@ -22,7 +22,7 @@ void StatelessCall::notify(Notification notification) {
   } else if (!wants_log(notification)) {
     return;
   }
-  if (outlet_ && !stop_.stop_requested()) outlet_->send(write_notification(notification));
+  if (outlet_ && !stop_.stop_requested()) outlet_->notify(notification);
 }
 
 bool StatelessCall::wants_log(const Notification& message) const {

@@ -118,23 +118,35 @@ std::shared_ptr<StatelessClient::Binding> StatelessClient::bind(const Object& me
   if (closing_.stop_requested()) throw std::runtime_error("the gateway is shutting down");
   const Json& capabilities = *meta.find(meta_key::capabilities);
   if (const auto known = bindings_.find(capabilities.text()); known != bindings_.end()) {
+    known->second->last_use = ++requests_;
     return known->second;
   }
-  if (bindings_.size() == most_capability_sets) {
-    throw std::runtime_error("the limit is " + std::to_string(most_capability_sets) +
-                             " different sets of client capabilities");
-  }
+  if (bindings_.size() == most_capability_sets) unbind_oldest();
   const Json* info = meta.find(meta_key::client_info);
   auto binding = std::make_shared<Binding>();
   binding->profile = {Era::stateless, std::string(revision::stateless),
                       info != nullptr ? info->detached() : Object().to_json(),
                       capabilities.detached()};
+  binding->last_use = ++requests_;
   Client client = client_;
   client.profile = binding->profile;
   client.standing = binding->subscriptions;
   binding->service = edge_->factory(executor_, std::move(client));
   bindings_.emplace(capabilities.text(), binding);
   return binding;
+}
+
+void StatelessClient::unbind_oldest() {
+  const auto age = [](const auto& entry) {
+    const bool in_use = entry.second.use_count() > 1;
+    return std::pair(in_use, entry.second->last_use);
+  };
+  const auto oldest = std::ranges::min_element(bindings_, {}, age);
+  if (age(*oldest).first) {
+    throw std::runtime_error("the limit is " + std::to_string(most_capability_sets) +
+                             " different sets of client capabilities at a time");
+  }
+  spawn(executor_, close_service(bindings_.extract(oldest).mapped()->service));
 }
 
 Task<Reply> StatelessClient::reply_to(Visit& visit) {
@@ -200,16 +212,16 @@ Task<Reply> StatelessClient::begin(Visit& visit) {
   }
   const auto call = std::make_shared<StatelessCall>(binding.profile, binding.subscriptions);
   call->attach(request, visit.outlet);
-  spawn(executor_, run(shared_from_this(), binding.service, request, call));
+  spawn(executor_, run(shared_from_this(), visit.binding, request, call));
   co_return co_await follow(visit, call);
 }
 
-Task<> StatelessClient::run(std::shared_ptr<StatelessClient> self, std::shared_ptr<Service> service,
+Task<> StatelessClient::run(std::shared_ptr<StatelessClient> self, std::shared_ptr<Binding> binding,
                             Request request, std::shared_ptr<StatelessCall> call) {
   ++self->running_;
   Reply reply;
   try {
-    reply = co_await service->handle(std::move(request), call, call->stop());
+    reply = co_await binding->service->handle(std::move(request), call, call->stop());
   } catch (const std::exception& failure) {
     reply = error_from(failure);
   }
@@ -269,8 +281,9 @@ Task<> StatelessClient::close() {
   const auto bindings = std::exchange(bindings_, {});
   std::vector<Task<>> closings;
   closings.reserve(bindings.size());
-  for (const auto& [capabilities, binding] : bindings)
+  for (const auto& [capabilities, binding] : bindings) {
     closings.push_back(binding->service->close());
+  }
   co_await all_of(std::move(closings));
 }
 

@@ -35,6 +35,7 @@ class StatelessClient : public std::enable_shared_from_this<StatelessClient> {
     std::shared_ptr<Subscriptions> subscriptions = std::make_shared<Subscriptions>();
     std::shared_ptr<Service> service;
     std::optional<Json> server_info;
+    std::size_t last_use = 0;
   };
   struct Parked {
     std::shared_ptr<StatelessCall> call;
@@ -50,6 +51,7 @@ class StatelessClient : public std::enable_shared_from_this<StatelessClient> {
   };
 
   std::shared_ptr<Binding> bind(const Object& meta);
+  void unbind_oldest();
   Task<Reply> reply_to(Visit& visit);
   Task<Reply> retry(Visit& visit);
   Task<Reply> begin(Visit& visit);
@@ -57,7 +59,7 @@ class StatelessClient : public std::enable_shared_from_this<StatelessClient> {
   static Task<Reply> discover(Visit& visit);
   Task<Answer> ask_for_input(Visit& visit, InputRequired needed);
 
-  static Task<> run(std::shared_ptr<StatelessClient> self, std::shared_ptr<Service> service,
+  static Task<> run(std::shared_ptr<StatelessClient> self, std::shared_ptr<Binding> binding,
                     Request request, std::shared_ptr<StatelessCall> call);
   static Task<> keep_parked(std::shared_ptr<StatelessClient> self, std::string name,
                             std::shared_ptr<Parked> parked);
@@ -68,6 +70,7 @@ class StatelessClient : public std::enable_shared_from_this<StatelessClient> {
   RequestStates states_;
   std::map<std::string, std::shared_ptr<Binding>, std::less<>> bindings_;
   std::map<std::string, std::shared_ptr<Parked>> parked_;
+  std::size_t requests_ = 0;
   std::size_t running_ = 0;
   std::stop_source closing_;
 };

@@ -3,25 +3,45 @@
 #include <boost/asio/this_coro.hpp>
 #include <fcntl.h>
 
+#include "mcp/backpressure.hpp"
 #include "mcp/downstream/dispatcher.hpp"
 #include "mcp/line_stream.hpp"
 
 namespace autogate::mcp::downstream {
 namespace {
 
-/// With this much unread by the client, its input waits and notifications are dropped.
-constexpr std::size_t largest_stdout_backlog = std::size_t{32} << 20U;
+// With this much unread by the client, they are no longer read themselves.
+constexpr std::size_t backlog_that_holds_servers = std::size_t{4} << 20U;
+constexpr std::size_t backlog_that_holds_client = std::size_t{32} << 20U;
 constexpr std::chrono::seconds wait_after_input{5};
 
-class LineOutlet final : public Outlet {
+class LineOutlet final : public Outlet, public std::enable_shared_from_this<LineOutlet> {
  public:
-  LineOutlet(const Executor& executor, Descriptor output) : writer(executor, std::move(output)) {}
+  LineOutlet(const Executor& executor, Descriptor output)
+      : writer(executor, std::move(output)), executor_(executor) {}
 
-  bool send(std::string_view message) override {
-    return writer.backlog() < largest_stdout_backlog && writer.send(std::string(message));
+  bool send(std::string_view message) override { return write(std::string(message)); }
+
+  bool write(std::string message) {
+    const bool sent = writer.send(std::move(message));
+    if (writer.backlog() > backlog_that_holds_servers && client_keeps_up().raised()) {
+      client_keeps_up().reset();
+      spawn(executor_, await_reader(shared_from_this()));
+    }
+    return sent;
   }
 
   LineWriter writer;
+
+ private:
+  static Task<> await_reader(std::shared_ptr<LineOutlet> self) {
+    co_await self->writer.drain_to(backlog_that_holds_servers / 2);
+    client_keeps_up().raise();
+  }
+
+  [[nodiscard]] std::size_t backlog() const override { return writer.backlog(); }
+
+  Executor executor_;
 };
 
 Packet packet_from(Line line, const Limits& limits) {
@@ -32,7 +52,7 @@ Packet packet_from(Line line, const Limits& limits) {
 Task<> answer_line(std::shared_ptr<Dispatcher> dispatcher, Packet packet,
                    std::shared_ptr<LineOutlet> outlet) {
   Answer answer = co_await dispatcher->receive(std::move(packet), outlet);
-  if (!answer.text.empty()) outlet->writer.send(std::move(answer.text));
+  if (!answer.text.empty()) outlet->write(std::move(answer.text));
 }
 
 /// Waits for as long as the client goes on reading.
@@ -58,8 +78,8 @@ Task<> serve_client(Descriptor input, Descriptor output, std::shared_ptr<const E
     Line line = co_await reader->next();
     if (line.kind == Line::Kind::end) break;
     spawn(executor, answer_line(dispatcher, packet_from(std::move(line), edge->limits), outlet));
-    if (outlet->writer.backlog() > largest_stdout_backlog) {
-      co_await outlet->writer.drain_to(largest_stdout_backlog, stop);
+    if (outlet->writer.backlog() > backlog_that_holds_client) {
+      co_await outlet->writer.drain_to(backlog_that_holds_client, stop);
     }
   }
 
@@ -71,6 +91,7 @@ Task<> serve_client(Descriptor input, Descriptor output, std::shared_ptr<const E
   co_await dispatcher->close();
   co_await flush_lines(outlet, stop);
   outlet->writer.close();
+  client_keeps_up().raise();
   reader->close();
 }
 

@@ -33,7 +33,7 @@ bool Subscriptions::Listener::wants(const Notification& notification) const {
 
 void Subscriptions::Listener::send(Notification notification) const {
   set_meta(notification.params, meta_key::subscription, id);
-  outlet->send(write_notification(notification));
+  outlet->notify(notification);
 }
 
 void Subscriptions::notify(Notification notification) {

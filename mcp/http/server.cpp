@@ -63,7 +63,8 @@ class Server::Listener {
     post(self->site_->workers.front().executor, [self] { self->acceptor_.close(); });
     for (inbound::Site::Worker& worker : self->site_->workers) {
       post(worker.executor, [site = self->site_, &worker, action] {
-        for (inbound::Connection* connection : worker.connections) (connection->*action)();
+        // A copy, since those that close leave the set.
+        for (auto* connection : std::unordered_set(worker.connections)) (connection->*action)();
       });
     }
   }

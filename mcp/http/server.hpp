@@ -24,6 +24,8 @@ class Exchange {
   virtual void begin_stream(Headers headers) = 0;
   /// Queues bytes. A reader that falls too far behind is disconnected.
   virtual void send(std::string bytes) = 0;
+  /// The bytes that are queued.
+  [[nodiscard]] virtual std::size_t backlog() const = 0;
 
   /// Stops when the client goes away.
   [[nodiscard]] virtual std::stop_token disconnected() = 0;

@@ -1,3 +1,4 @@
+#include "mcp/backpressure.hpp"
 #include "mcp/upstream/http_link.hpp"
 
 namespace autogate::mcp::upstream {
@@ -52,6 +53,7 @@ class SseLink final : public HttpLink {
     }
     http::EventParser parser(context().options.limits.message_bytes);
     while (true) {
+      if (!client_keeps_up().raised()) co_await client_keeps_up().wait(ended());
       const Result<std::string> bytes = co_await stream->read_some();
       if (!bytes) co_return "failed: " + bytes.error().message;
       if (bytes->empty()) co_return "closed its event stream";

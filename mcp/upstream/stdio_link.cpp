@@ -1,3 +1,4 @@
+#include "mcp/backpressure.hpp"
 #include "mcp/line_stream.hpp"
 #include "mcp/upstream/link.hpp"
 
@@ -53,6 +54,7 @@ class StdioLink final : public Link {
 
   Task<> read_output() {
     while (true) {
+      if (!client_keeps_up().raised()) co_await client_keeps_up().wait(ended());
       Line line = co_await reader_->next();
       if (line.kind == Line::Kind::end) break;
       if (line.kind == Line::Kind::whole) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "mcp/backpressure.hpp"
 #include "mcp/upstream/http_link.hpp"
 
 namespace autogate::mcp::upstream {
@@ -80,6 +81,7 @@ class StreamableLink final : public HttpLink {
   Task<std::optional<Failure>> read_events(http::ResponseStream& stream, http::EventParser& parser,
                                            const Call* call) {
     while (call == nullptr || !call->reply) {
+      if (!client_keeps_up().raised()) co_await client_keeps_up().wait(ended());
       const Result<std::string> bytes = co_await stream.read_some();
       if (!bytes) co_return bytes.error();
       if (bytes->empty()) co_return std::nullopt;

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t usual_input = 4096;
 constexpr std::size_t largest_input = std::size_t{256} << 10U;
 constexpr std::size_t largest_joined_write = std::size_t{16} << 10U;
-constexpr std::size_t least_backlog_limit = std::size_t{8} << 20U;
+constexpr std::size_t spare_backlog = std::size_t{32} << 20U;  ///< Beyond one whole message.
 
 constexpr std::chrono::seconds watchdog_tick{5};
 constexpr unsigned ticks_until_keep_alive = 3;
@@ -52,7 +52,7 @@ Connection::Connection(std::shared_ptr<Site> site, std::size_t worker, Channel c
 
 Connection::~Connection() {
   count_as_unfinished(false);
-  if (enrolled_) site_->workers[worker_].connections.erase(this);
+  resign();
 }
 
 void Connection::start() {
@@ -68,7 +68,7 @@ void Connection::close_if_idle() {
 void Connection::close() {
   phase_ = Phase::closed;
   channel_.close();
-  watchdog_.reset();
+  resign();
   output_.clear();
   count_as_unfinished(false);
   // Later, since a handler that finds the client gone by sending is in the middle of something.
@@ -197,9 +197,7 @@ void Connection::on_handled(const std::exception_ptr& failure) {
 }
 
 void Connection::move() {
-  watchdog_.reset();
-  site_->workers[worker_].connections.erase(this);
-  enrolled_ = false;
+  resign();
   worker_ = *std::exchange(destination_, std::nullopt);
   const Executor& executor = site_->workers[worker_].executor;
   channel_.move_to(executor);
@@ -272,7 +270,7 @@ void Connection::begin_stream(Headers headers) {
 
 void Connection::send(std::string bytes) {
   if (answered_ != Answered::streaming || bytes.empty() || phase_ == Phase::closed) return;
-  if (backlog_ > std::max(site_->options.body_limit, least_backlog_limit)) return close();
+  if (backlog_ > site_->options.body_limit + spare_backlog) return close();
   const bool chunked = parser_->knows_chunks();
   if (chunked) {
     std::array<char, 2 * sizeof(std::size_t)> digits{};
@@ -326,9 +324,12 @@ void Connection::flush() {
 
 void Connection::enrol() {
   site_->workers[worker_].connections.insert(this);
-  enrolled_ = true;
   watchdog_ = std::make_shared<boost::asio::steady_timer>(site_->workers[worker_].executor);
   watch();
+}
+
+void Connection::resign() {
+  if (std::exchange(watchdog_, nullptr)) site_->workers[worker_].connections.erase(this);
 }
 
 void Connection::watch() {

@@ -34,6 +34,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   void respond(Response response) override;
   void begin_stream(Headers headers) override;
   void send(std::string bytes) override;
+  [[nodiscard]] std::size_t backlog() const override { return backlog_; }
   std::stop_token disconnected() override { return gone_.get_token(); }
   void when_quiet(std::function<void()> keep_alive) override;
   void move_to(std::size_t worker) override { destination_ = worker; }
@@ -67,17 +68,17 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   void flush();
 
   void enrol();
+  void resign();
   void watch();
   void on_tick();
 
   std::shared_ptr<Site> site_;
   std::size_t worker_;
   Channel channel_;
-  std::shared_ptr<boost::asio::steady_timer> watchdog_;
+  std::shared_ptr<boost::asio::steady_timer> watchdog_;  ///< Null unless a worker has it.
   unsigned quiet_ticks_ = 0;
   Phase phase_ = Phase::receiving;
   std::stop_source gone_;
-  bool enrolled_ = false;
   bool unfinished_ = false;
 
   std::vector<char> input_;
