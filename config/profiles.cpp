@@ -8,6 +8,7 @@
 
 #include "config/data.hpp"
 #include "config/launch.hpp"
+#include "policy/argument_lookup.hpp"
 #include "policy/names.hpp"
 #include "policy/text.hpp"
 
@@ -41,6 +42,9 @@ class EntryReader {
       profile.url = required("url");
     } else if (kind == Kind::agent) {
       profile.prompt = text("prompt");
+    } else if (kind == Kind::opaque) {
+      profile.paths = texts("paths");
+      profile.url = text("url");
     }
     if (unread_.contains("arguments")) profile.known_arguments = texts("arguments");
     if (!unread_.empty()) {
@@ -67,8 +71,8 @@ class EntryReader {
     if (operation == policy::Operation::move && profile.paths.size() != 2) {
       fail("paths", "must name the source and then the destination");
     }
-    constexpr auto reaches =
-        std::to_array<std::string_view>({"itself", "visible", "tracked", "whole", "linked"});
+    constexpr auto reaches = std::to_array<std::string_view>(
+        {"itself", "visible", "unignored", "tracked", "whole", "linked"});
     const auto reach = policy::enumerator_named<policy::Effect::Reach>(
         reaches, text("reach", operation == policy::Operation::search ? "whole" : "itself"));
     if (!reach) fail("reach", "must be one of " + policy::join(reaches, ", "));
@@ -197,15 +201,6 @@ bool has_drifted(const ToolProfile& profile, const boost::json::object& schema) 
          });
 }
 
-bool may_name_a_place(std::string_view argument) {
-  constexpr std::string_view words[] = {
-      "path", "file", "dir", "folder", "dest", "target", "src",  "source",  "root",     "cwd",
-      "url",  "uri",  "out", "link",   "glob", "cmd",    "exec", "command", "recursive"};
-  const std::string name = policy::lower(argument);
-  return name == "to" || name == "from" || name == "dst" ||
-         std::ranges::any_of(words, [&](auto word) { return name.find(word) != name.npos; });
-}
-
 /// For an entry without "arguments". Anything can change what a command or statement does, while
 /// only a further place can change what a file tool touches.
 void assume_known_arguments(ToolProfile& profile, const boost::json::object& properties) {
@@ -214,7 +209,7 @@ void assume_known_arguments(ToolProfile& profile, const boost::json::object& pro
   if (profile.kind != Kind::read && profile.kind != Kind::write) return;
   if (profile.kind == Kind::write) known.emplace_back("content");
   for (const auto& property : properties) {
-    if (!may_name_a_place(property.key())) known.emplace_back(property.key());
+    if (!policy::may_name_a_place(property.key())) known.emplace_back(property.key());
   }
 }
 
@@ -271,7 +266,9 @@ policy::Tool describe_tool(const Server& server, std::string_view reported_name,
   const boost::json::object& schema = object_in(definition, "inputSchema");
   const boost::json::object& properties = object_in(schema, "properties");
   assume_known_arguments(tool.profile, properties);
-  tool.drifted = !properties.empty() && has_drifted(tool.profile, schema);
+  // A schema that declares nothing cannot contradict the user's own profile.
+  const bool declares = shipped != nullptr ? !schema.empty() : !properties.empty();
+  tool.drifted = declares && has_drifted(tool.profile, schema);
   if (tool.profile.kind == Kind::shell ||
       (shipped != nullptr && shipped->file.contains("pathsFromItsDirectory"))) {
     tool.base_directory = launch.directory;

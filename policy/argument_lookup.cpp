@@ -1,5 +1,6 @@
 #include "policy/argument_lookup.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "policy/text.hpp"
@@ -47,6 +48,17 @@ std::vector<const boost::json::value*> values_of(const boost::json::object& argu
   std::vector<const boost::json::value*> values;
   if (!name.empty()) collect_values(arguments, name, values);
   return values;
+}
+
+bool may_name_a_place(std::string_view argument) {
+  static const std::vector<std::string_view> words = split(
+      "path file dir folder dest dst target src source root base cwd url uri link glob output "
+      "location recursive command cmd exec",
+      ' ');
+  const std::string name = lower(argument);
+  return name == "to" || name == "from" || std::ranges::any_of(words, [&](std::string_view word) {
+           return name.find(word) != std::string::npos;
+         });
 }
 
 }  // namespace autogate::policy

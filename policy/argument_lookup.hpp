@@ -12,4 +12,7 @@ namespace autogate::policy {
 [[nodiscard]] std::vector<const boost::json::value*> values_of(const boost::json::object& arguments,
                                                                std::string_view name);
 
+/// Whether an argument of this name may say which file, directory or host a call acts on.
+[[nodiscard]] bool may_name_a_place(std::string_view argument);
+
 }  // namespace autogate::policy

@@ -7,7 +7,6 @@
 #include "policy/argument_lookup.hpp"
 #include "policy/path.hpp"
 #include "policy/paths/argument.hpp"
-#include "policy/paths/glob.hpp"
 #include "policy/sql/analysis.hpp"
 #include "policy/text.hpp"
 
@@ -19,7 +18,10 @@ class ConductReader {
 
  public:
   ConductReader(const Call& call, paths::Disk& disk)
-      : tool_(*call.tool), profile_(tool_.profile), arguments_(call.arguments.tree()), disk_(disk) {}
+      : tool_(*call.tool),
+        profile_(tool_.profile),
+        arguments_(call.arguments.tree()),
+        disk_(disk) {}
 
   Conduct read() && {
     find_unknown_argument();
@@ -38,8 +40,18 @@ class ConductReader {
     if (!profile_.known_arguments) return;
     for (const auto& member : arguments_) {
       const std::string_view key = member.key();
-      if (std::ranges::count(*profile_.known_arguments, key) == 0) conduct_.unknown_argument = key;
+      if (std::ranges::count(*profile_.known_arguments, key) > 0) continue;
+      conduct_.oddity = "the profile does not know the argument " + shorten(key, 80);
+      const boost::json::value& value = member.value();
+      conduct_.has_stray_place |=
+          (value.is_string() || value.is_structured()) && may_name_a_place(key);
+      conduct_.is_command_altered |= alters_commands(lower(key));
     }
+  }
+
+  static bool alters_commands(std::string_view key) {
+    return key.starts_with("env") || key.starts_with("arg") || key == "shell" || key == "stdin" ||
+           key == "pid";
   }
 
   /// The strings that an argument holds, alone or in a list. Anything else is not understood.
@@ -63,14 +75,16 @@ class ConductReader {
     const std::vector<std::string_view> given = strings_of(profile_.command);
     constexpr std::size_t most_lines = 256;
     if (given.empty() || given.size() > most_lines) conduct_.understood = false;
-    if (given.size() <= most_lines) conduct_.texts.assign(given.begin(), given.end());
+    conduct_.abandoned = given.size() > most_lines;
+    if (!conduct_.abandoned) conduct_.texts.assign(given.begin(), given.end());
     // A list may hold several command lines, or the words of one.
     if (given.size() > 1) conduct_.texts.push_back(quoted_words(given));
 
     const std::optional<std::string> directory = command_directory();
     for (const std::string& line : conduct_.texts) {
       shell::Analysis analysis = shell::analyse(line, directory, disk_.places(), disk_.files());
-      if (!analysis.understood) conduct_.understood = false;
+      conduct_.understood &= analysis.understood;
+      conduct_.abandoned |= analysis.abandoned;
       conduct_.acts.reserve(conduct_.acts.size() + analysis.parts.size());
       for (shell::Part& part : analysis.parts) add_command(std::move(part));
     }
@@ -128,24 +142,40 @@ class ConductReader {
   void read_other(Act& act) {
     const Annotations& hints = tool_.annotations;
     if (profile_.kind == Kind::read || profile_.kind == Kind::write) read_paths(act);
+    if (profile_.kind == Kind::write) check_ignore_files(act);
     if (profile_.kind == Kind::fetch) read_urls(act);
+    if (profile_.kind == Kind::opaque) read_what_it_takes(act);
     act.part.read_only =
         profile_.kind == Kind::read || profile_.kind == Kind::safe ||
         (profile_.kind == Kind::opaque && tool_.annotations_trusted && hints.read_only == true &&
          hints.destructive != true && hints.open_world != true);
   }
 
+  /// An opaque tool's paths and URL serve only to restrict it.
+  void read_what_it_takes(Act& act) {
+    for (const std::string& name : profile_.paths) {
+      for (const std::string_view path : strings_of(name)) {
+        act.targets.push_back(locate(path, Access::read));
+      }
+    }
+    for (const std::string_view url : strings_of(profile_.url)) add_url(url, act);
+  }
+
+  void add_url(std::string_view url, Act& act) {
+    add_fetch({.access = Access::fetch, .target = std::string(url)}, act);
+  }
+
+  /// Only a `prompt` is prose: in a URL, a space may be part of the login before the real host.
   void read_urls(Act& act) {
     constexpr std::string_view spaces = " \t\r\n";
+    const bool is_prose = profile_.url == "prompt";
     for (const std::string_view text : strings_of(profile_.url)) {
-      const bool is_prose = trim(text).find(' ') != std::string_view::npos;
-      if (!is_prose) add_fetch({.access = Access::fetch, .target = std::string(text)}, act);
+      if (!is_prose) add_url(text, act);
       for (std::size_t end = 0; is_prose && end < text.size(); ++end) {
         const std::size_t start = end;
         end = std::min(text.find_first_of(spaces, start), text.size());
         const std::string_view word = text.substr(start, end - start);
-        if (word.find(":/") == std::string_view::npos) continue;
-        add_fetch({.access = Access::fetch, .target = std::string(word)}, act);
+        if (word.find(":/") != std::string_view::npos) add_url(word, act);
       }
     }
     if (act.fetches.empty()) conduct_.understood = false;
@@ -173,8 +203,40 @@ class ConductReader {
     for (const std::string_view path : given) {
       act.targets.push_back(locate(path, file_access(), profile_.reach));
       if (!patterns.empty()) read_patterns(patterns, act);
+      if (equal_ignoring_case(path.substr(0, 4), "http") && path.find(':') <= 5) add_url(path, act);
     }
     if (!profile_.patch.empty()) read_patch_moves(act);
+    if (profile_.reach == Effect::Reach::tracked_tree) check_repository(act);
+  }
+
+  /// A revision that looks like an option or names a file can make git do more than read commits,
+  /// and so can the `config` of a bare repository, which is an ordinary file to the one around it.
+  void check_repository(const Act& act) {
+    for (const std::string& name : profile_.revisions) {
+      for (const std::string_view revision : strings_of(name)) {
+        if (!revision.starts_with('-') && revision.find(':') == std::string_view::npos) continue;
+        conduct_.oddity = shorten(revision, 80) + " is not a plain revision";
+      }
+    }
+    for (const paths::Target& target : act.targets) {
+      if (!disk_.files().read(path_from(target.written, "HEAD"))) continue;
+      conduct_.oddity = target.shown() + " is a bare repository";
+    }
+  }
+
+  /// With `!.env` in a `.gitignore`, a plain `rg` reads that hidden file.
+  void check_ignore_files(const Act& act) {
+    const auto is_ignore_file = [](const std::string& path) {
+      return equal_ignoring_case(last_name(path), ".gitignore");
+    };
+    for (const paths::Target& target : act.targets) {
+      if (target.effect.access != Access::write || !target.any_path(is_ignore_file)) continue;
+      if (profile_.operation == Operation::move ||
+          print_json(arguments_).find('!') != std::string::npos) {
+        conduct_.oddity = "a `!` line in .gitignore would show hidden files to searches";
+      }
+      return;
+    }
   }
 
   /// A patch that moves a file lets it be read under its new name.
@@ -195,9 +257,9 @@ class ConductReader {
     const std::size_t root = act.targets.size() - 1;
     std::vector<std::string> globs;
     if (patterns.size() == 1 && patterns.front().size() <= longest_pattern) {
-      globs = paths::alternatives_of(patterns.front());
+      globs = paths::globs_in_argument(patterns.front());
     }
-    if (globs.empty() || root > 0) conduct_.understood = false;
+    if ((globs.empty() && !patterns.front().empty()) || root > 0) conduct_.understood = false;
     if (!conduct_.understood) return;
     for (const std::string& glob : globs) {
       if (glob.starts_with('!')) continue;

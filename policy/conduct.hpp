@@ -23,7 +23,14 @@ struct Conduct {
   std::vector<std::string> texts;  ///< Its command lines or statements.
   /// If not, `acts` holds what could be made out, and serves only to tighten the result.
   bool understood = true;
-  std::optional<std::string> unknown_argument;
+  /// Too long or too deep to look at all of it.
+  bool abandoned = false;
+  /// Why it is not fast, whatever its acts: a clause for people.
+  std::optional<std::string> oddity;
+  /// An argument that the profile does not know may name a further file or host.
+  bool has_stray_place = false;
+  /// Such an argument, as `env` does, changes what the command's text means.
+  bool is_command_altered = false;
 };
 
 [[nodiscard]] Conduct conduct_of(const Call& call, paths::Disk& disk);

@@ -29,15 +29,16 @@ class Steps {
         disk_(policy.places, files),
         names_(*call.tool),
         conduct_(conduct_of(call, disk_)),
-        allow_lists_{&policy.rules.index().allow,
-                     circumstances.saved_rules ? &circumstances.saved_rules->index().allow : nullptr},
+        allow_lists_{&policy.rules.index().allow, circumstances.saved_rules
+                                                      ? &circumstances.saved_rules->index().allow
+                                                      : nullptr},
         allowance_(std::span(allow_lists_).first(circumstances.saved_rules ? 2 : 1),
                    mode_ == Mode::automatic, call, names_, conduct_) {}
 
   Ruling run() {
-    for (const auto step : {&Steps::deny_rules, &Steps::own_controls, &Steps::guard,
-                            &Steps::ask_rules, &Steps::yolo, &Steps::allow_rules,
-                            &Steps::fast_path, &Steps::external_write}) {
+    for (const auto step :
+         {&Steps::deny_rules, &Steps::own_controls, &Steps::guard, &Steps::ask_rules, &Steps::yolo,
+          &Steps::allow_rules, &Steps::fast_path, &Steps::external_write}) {
       if (std::optional<Ruling> ruling = (this->*step)()) {
         note(ruling->stage, [&] { return ruling->reason; });
         return std::move(*ruling);
@@ -61,8 +62,13 @@ class Steps {
     for (const Act& act : conduct_.acts) {
       const std::optional<Danger>& danger = act.part.danger;
       std::optional<std::string> touch =
-          danger && danger->own_controls ? danger->reason : touch_of_own_files(call_, act, disk_);
+          danger && danger->own_controls ? danger->reason : touch_of_own_files(act, policy_.places);
       if (touch) return Ruling{Verdict::refuse, Stage::own_controls, std::move(*touch)};
+    }
+    if (kind_ == Kind::opaque || call_.tool->drifted || conduct_.has_stray_place) {
+      if (auto mention = mention_of_own_state(call_.arguments.tree(), policy_.places)) {
+        return Ruling{Verdict::refuse, Stage::own_controls, std::move(*mention)};
+      }
     }
     return pass(Stage::own_controls, [] { return "not touched"; });
   }
@@ -90,7 +96,7 @@ class Steps {
     const std::array<std::pair<const char*, const rules::Restriction*>, 3> restrictions{
         {{"approverOnly", &approvers}, {"deny", &deny_}, {"ask", &ask}}};
     for (const auto& [list, found] : restrictions) {
-      if (found->bearing == Bearing::glob_only) hindrance_ = clause(list, *found);
+      if (found->bearing == Bearing::remote) hindrance_ = clause(list, *found);
       if (found->bearing < Bearing::possible) continue;
       if (mode_ == Mode::plan && !is_read_only()) return refusal_in_plan_mode();
       return Ruling{Verdict::ask, Stage::ask_rule, clause(list, *found), found == &approvers};
@@ -100,6 +106,10 @@ class Steps {
 
   std::optional<Ruling> yolo() {
     if (mode_ != Mode::yolo) return std::nullopt;
+    if (conduct_.abandoned) {
+      return Ruling{Verdict::ask, Stage::ask_rule,
+                    "the command is too large to check for autogate's own controls"};
+    }
     return Ruling{Verdict::run, Stage::mode, "yolo mode runs everything"};
   }
 
@@ -157,6 +167,7 @@ class Steps {
     if (kind_ == Kind::shell && policy_.classify_all_shell && mode_ == Mode::automatic) {
       return "classifyAllShell is set";
     }
+    if (kind_ == Kind::write && !conduct_.understood) return "which files it writes cannot be told";
     for (const Act& act : conduct_.acts) {
       if (auto write = protected_write(act, disk_)) return write;
     }
@@ -165,6 +176,7 @@ class Steps {
 
   [[nodiscard]] std::optional<std::string> why_never_fast() const {
     const bool on_files = kind_ == Kind::read || kind_ == Kind::write || kind_ == Kind::shell;
+    if (conduct_.oddity) return conduct_.oddity;
     if (call_.tool->drifted) return "the tool's schema no longer fits its profile";
     if (!conduct_.understood) {
       return kind_ == Kind::shell ? "the command is not fully understood"
@@ -173,9 +185,6 @@ class Steps {
     if (circumstances_.carries_secret) return "the call carries a secret";
     if (on_files && !call_.tool->shares_file_system) {
       return "the server does not share this file system";
-    }
-    if (conduct_.unknown_argument) {
-      return "the profile does not know the argument " + shorten(*conduct_.unknown_argument, 80);
     }
     return std::nullopt;
   }

@@ -12,8 +12,9 @@ struct Effect {
   /// How far below a directory it goes.
   enum class Reach {
     itself,
-    visible_tree,  ///< Leaves out hidden and ignored files, as `rg` does.
-    tracked_tree,  ///< What git tracks, as `git grep` does.
+    visible_tree,    ///< Leaves out hidden and ignored files, as `rg` does.
+    unignored_tree,  ///< Leaves out only ignored files, as `rg --hidden` does.
+    tracked_tree,    ///< What git tracks, as `git grep` does.
     whole_tree,
     linked_tree,  ///< The whole tree, following symlinks too, as `grep -R` does.
   };

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "policy/path.hpp"
-#include "policy/paths/glob.hpp"
 #include "policy/paths/sensitive.hpp"
 #include "policy/paths/tree.hpp"
 #include "policy/text.hpp"
@@ -36,11 +35,12 @@ bool sweeps_own_files(const paths::Target& target, std::string_view path, const 
 }
 
 std::optional<std::string> touch_by(const paths::Target& target, const Places& places) {
-  const bool from_home = target.certainty == paths::Target::Certainty::base_unknown &&
-                         lies_in_any(places.own_state,
-                                     normal_path(path_from(places.home, target.effect.target)));
-  if (from_home ||
-      target.any_path([&](const std::string& path) { return lies_in_any(places.own_state, path); })) {
+  const bool from_home =
+      target.certainty == paths::Target::Certainty::base_unknown &&
+      lies_in_any(places.own_state, normal_path(path_from(places.home, target.effect.target)));
+  if (from_home || target.any_path([&](const std::string& path) {
+        return lies_in_any(places.own_state, path);
+      })) {
     return target.shown() + " belongs to autogate's own state or keys";
   }
   const auto changes_settings = [&](const std::string& path) {
@@ -52,19 +52,20 @@ std::optional<std::string> touch_by(const paths::Target& target, const Places& p
   return std::nullopt;
 }
 
-/// For a tool of which nothing is known: an argument that is a path into our state.
-std::optional<std::string> mention_of_own_state(const boost::json::value& value,
-                                                const Places& places) {
+std::optional<std::string> mention_in(const boost::json::value& value, const Places& places) {
+  if (const auto* object = value.if_object()) return mention_of_own_state(*object, places);
   if (const auto* array = value.if_array()) {
     for (const boost::json::value& element : *array) {
-      if (auto mention = mention_of_own_state(element, places)) return mention;
+      if (auto mention = mention_in(element, places)) return mention;
     }
   }
   if (!value.is_string() || value.get_string().size() >= PATH_MAX) return std::nullopt;
-  std::string path(value.get_string());
-  if (path.starts_with("~/")) path.replace(0, 1, places.home);
-  if (!path.starts_with('/')) return std::nullopt;
-  return touch_by({.written = normal_path(path)}, places);
+  std::string_view path = value.get_string();
+  if (path.starts_with("file:///")) path.remove_prefix(path.find('/'));
+  const bool from_home = path.starts_with("~/");
+  if (!from_home && !path.starts_with('/')) return std::nullopt;
+  return touch_by({.written = normal_path(path_from(places.home, path.substr(from_home ? 2 : 0)))},
+                  places);
 }
 
 /// Git's own files hold no secret, unless a remote's address or header does.
@@ -81,14 +82,12 @@ std::optional<std::string> unusual_file_below(const std::string& root, const pat
                                               paths::Disk& disk) {
   const Places& places = disk.places();
   const Effect::Reach reach = target.effect.reach;
-  const bool takes_all = reach == Effect::Reach::whole_tree || reach == Effect::Reach::linked_tree;
   // Secrets are hidden or ignored as a rule, so a search that leaves those out needs no walk,
-  // unless a glob such as `*` brings them back.
-  const bool unhides = reach == Effect::Reach::visible_tree &&
-                       std::ranges::any_of(target.effect.names, [](const std::string& name) {
-                         return paths::name_fits(name, ".env");
-                       });
-  const bool seeks_secrets = takes_all || unhides;
+  // unless a glob such as `*.json` brings them back.
+  const bool seeks_secrets =
+      reach == Effect::Reach::visible_tree
+          ? !std::ranges::all_of(target.effect.names, paths::picks_only_harmless)
+          : reach != Effect::Reach::tracked_tree;
   if (!seeks_secrets && !holds_any(root, places.own_state)) return std::nullopt;
 
   const auto enters = [&](const std::string& directory) {
@@ -119,7 +118,8 @@ std::optional<std::string> unusual(const paths::Target& target, paths::Disk& dis
   if (!target.known()) return "where " + target.shown() + " leads cannot be told";
   if (disk.places().workspace.empty()) return "there is no workspace";
   if (!disk.in_workspace(target)) {
-    return target.shown() + (target.redirected.empty() ? " is" : " leads") + " outside the workspace";
+    return target.shown() + (target.redirected.empty() ? " is" : " leads") +
+           " outside the workspace";
   }
   if (target.effect.access == Effect::Access::list) return std::nullopt;
 
@@ -141,13 +141,17 @@ std::optional<std::string> unusual(const paths::Target& target, paths::Disk& dis
 
 }  // namespace
 
-std::optional<std::string> touch_of_own_files(const Call& call, const Act& act, paths::Disk& disk) {
+std::optional<std::string> touch_of_own_files(const Act& act, const Places& places) {
   for (const paths::Target& target : act.targets) {
-    if (auto touch = touch_by(target, disk.places())) return touch;
+    if (auto touch = touch_by(target, places)) return touch;
   }
-  if (call.tool->profile.kind != Kind::opaque && !call.tool->drifted) return std::nullopt;
-  for (const auto& member : call.arguments.tree()) {
-    if (auto mention = mention_of_own_state(member.value(), disk.places())) return mention;
+  return std::nullopt;
+}
+
+std::optional<std::string> mention_of_own_state(const boost::json::object& arguments,
+                                                const Places& places) {
+  for (const auto& member : arguments) {
+    if (auto mention = mention_in(member.value(), places)) return mention;
   }
   return std::nullopt;
 }

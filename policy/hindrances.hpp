@@ -9,8 +9,11 @@
 namespace autogate::policy {
 
 /// How it touches autogate's state or keys, or writes its settings or hook programs.
-[[nodiscard]] std::optional<std::string> touch_of_own_files(const Call& call, const Act& act,
-                                                            paths::Disk& disk);
+[[nodiscard]] std::optional<std::string> touch_of_own_files(const Act& act, const Places& places);
+
+/// For arguments of which nothing is known: one that is a path into autogate's state.
+[[nodiscard]] std::optional<std::string> mention_of_own_state(const boost::json::object& arguments,
+                                                              const Places& places);
 
 /// Which protected path it writes, or may write. No allow rule covers that.
 [[nodiscard]] std::optional<std::string> protected_write(const Act& act, const paths::Disk& disk);

@@ -87,7 +87,7 @@ std::vector<std::string> narrowest_rules(const Policy& policy, const Call& call,
   const rules::Allowance allowance(lists, true, call, rules::ToolNames(*call.tool), conduct);
   const Tool& tool = *call.tool;
   const bool parts_may_be_fast = tool.profile.kind == Kind::shell && tool.shares_file_system &&
-                                 !tool.drifted && !conduct.unknown_argument;
+                                 !tool.drifted && !conduct.oddity;
 
   std::vector<std::string> texts;
   for (const Act& act : conduct.acts) {

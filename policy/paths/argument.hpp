@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,10 @@ namespace autogate::policy::paths {
 /// All that a move touches: the two paths and, for a directory, each file at both of its places.
 [[nodiscard]] std::vector<Target> targets_of_move(const Target& source, const Target& destination,
                                                   Disk& disk);
+
+/// The globs that a search tool may make of `pattern`: some split it at spaces, commas or bars.
+/// Empty if there are too many.
+[[nodiscard]] std::vector<std::string> globs_in_argument(std::string_view pattern);
 
 /// The files that an `apply_patch` text adds, changes, moves or deletes.
 [[nodiscard]] std::vector<std::string_view> paths_in_patch(std::string_view patch);

@@ -33,13 +33,14 @@ const Names& protected_names() {
   static const Names names(
       // Git and its hooks.
       ".git .gitconfig .gitmodules .githooks .husky .pre-commit-config.yaml .pre-commit-config.yml "
-      "lefthook.yml lefthook.yaml .lefthook.yml .config/git "
+      "lefthook.yml lefthook.yaml .lefthook.yml lefthook-local.yml .config/git .hg "
       // Continuous integration.
       ".github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite .travis.yml "
       "jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .forgejo .gitea "
       // What build tools and package managers run or obey.
       "package.json .npmrc .yarnrc .yarnrc.yml .yarn .pnpmfile.cjs bunfig.toml node_modules/.bin "
-      "makefile gnumakefile justfile .justfile taskfile.yml taskfile.yaml .cargo rust-toolchain "
+      "makefile gnumakefile justfile .justfile taskfile.yml taskfile.yaml taskfile.dist.yml "
+      "taskfile.dist.yaml .cargo rust-toolchain "
       "rust-toolchain.toml .mvn gradle/wrapper mise.toml .mise.toml .venv/bin venv/bin "
       // What shells, editors and search tools load by themselves.
       ".envrc .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile "
@@ -49,6 +50,7 @@ const Names& protected_names() {
       ".autogate .mcp.json agents.md agents.override.md .agents .claude .claude.json claude.md "
       "claude.local.md claude_desktop_config.json .codex .qwen qwen.md qwen.local.md .gemini "
       "gemini.md .opencode opencode.json opencode.jsonc .config/opencode .cursor .cursorrules "
+      ".windsurf .windsurfrules .clinerules "
       ".github/hooks .github/agents .github/instructions .github/prompts .github/skills "
       ".github/copilot-instructions.md user/mcp.json");
   return names;
@@ -57,7 +59,7 @@ const Names& protected_names() {
 /// As above. All that these hold is secret.
 const Names& secret_places() {
   static const Names names(
-      ".ssh .gnupg .aws .azure .kube .secrets .password-store .config/gcloud .config/gh "
+      ".ssh .gnupg .aws .azure .kube .secrets .password-store .config/gcloud .config/gh .oci "
       ".docker/config.json .git/config .codex/auth.json .cargo/credentials.toml .m2/settings.xml");
   return names;
 }
@@ -69,7 +71,8 @@ const Names& secret_files() {
       ".bash_history .zsh_history .psql_history .mysql_history id_rsa id_dsa id_ecdsa id_ed25519 "
       "kubeconfig credentials credentials.json secrets.json secrets.yaml secrets.yml secrets.toml "
       "service-account.json token.json auth.json oauth_creds.json wp-config.php "
-      "local.settings.json");
+      "local.settings.json key.json token.txt .terraformrc .sentryclirc .mylogin.cnf .authinfo "
+      "key.properties keystore.properties");
   return names;
 }
 
@@ -80,12 +83,25 @@ const Names& secret_extensions() {
   return names;
 }
 
-/// Of files that speak of secrets, or show their shape, without holding any.
+/// Of files that show the shape of secrets without holding any.
+const Names& sample_extensions() {
+  static const Names names("example sample template tmpl dist pub");
+  return names;
+}
+
+/// Of files that at most speak of secrets.
 const Names& harmless_extensions() {
   static const Names names(
-      "example sample template tmpl dist pub md rst adoc html css c h cc cpp hpp cs go rs java kt "
-      "swift scala py pyi rb php ex exs js jsx mjs cjs ts tsx mts vue svelte tf proto");
+      "md mdx rst adoc html css scss svg png jpg snap c h cc cpp hpp cs go rs java kt dart swift "
+      "scala py pyi pyc rb php erb ex exs js jsx mjs cjs ts tsx mts map vue svelte tf proto");
   return names;
+}
+
+std::string_view without_backup_marks(std::string_view name) {
+  for (const std::string_view mark : {"~", ".bak", ".backup", ".old", ".orig", ".save", ".swp"}) {
+    if (name.ends_with(mark)) name.remove_suffix(mark.size());
+  }
+  return name;
 }
 
 std::string_view extension_of(std::string_view name) {
@@ -129,7 +145,8 @@ bool is_named_for_secrets(std::string_view name) {
       "serviceaccount", "privkey",    "private_key", "private-key",     "api_key",
       "api-key",        "apikey",     "id_rsa",      "id_dsa",          "id_ecdsa",
       "id_ed25519",     ".env.",      ".key.",       ".pem.",           ".tfstate.",
-      ".tfvars."};
+      ".tfvars.",       "adminsdk",   "-key.json",   "_key.json",       "access_token",
+      "api_token",      "auth_token", "kubeconfig",  "htpasswd"};
   return std::ranges::any_of(
       words, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
 }
@@ -151,12 +168,22 @@ bool is_protected(std::string_view path, const Places& places) {
   return passes_through(lowered, protected_names()) || is_configured_as_protected(lowered, places);
 }
 
+std::string_view protected_name_below(std::string_view directory_name) {
+  if (equal_ignoring_case(directory_name, ".github")) return "/workflows";
+  return equal_ignoring_case(directory_name, ".config") ? "/git" : "";
+}
+
+bool picks_only_harmless(std::string_view pattern) {
+  return harmless_extensions().has(extension_of(pattern));
+}
+
 bool is_secret(std::string_view path, const Places& places) {
   const std::string lowered = lower(path);
-  const std::string_view name = last_name(lowered);
+  const std::string_view name = without_backup_marks(last_name(lowered));
   const std::string_view extension = extension_of(name);
   if (secret_files().has(name) || passes_through(lowered, secret_places())) return true;
-  if (harmless_extensions().has(extension)) return false;
+  if (sample_extensions().has(extension)) return false;
+  if (harmless_extensions().has(extension) && !name.starts_with(".env.")) return false;
   if (secret_extensions().has(extension) || is_named_for_secrets(name)) return true;
 
   static const Names stores("secrets credentials .envs");

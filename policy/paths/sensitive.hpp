@@ -10,6 +10,13 @@ namespace autogate::policy::paths {
 /// Whether writing `path` could make code run later, or change how an agent behaves.
 [[nodiscard]] bool is_protected(std::string_view path, const Places& places);
 
+/// What makes a protected path of a directory so named, as `/workflows` does of `.github`; or
+/// empty.
+[[nodiscard]] std::string_view protected_name_below(std::string_view directory_name);
+
+/// Whether every name that fits `pattern` is that of source code, prose or the like.
+[[nodiscard]] bool picks_only_harmless(std::string_view pattern);
+
 /// Whether `path` is likely to hold credentials.
 [[nodiscard]] bool is_secret(std::string_view path, const Places& places);
 

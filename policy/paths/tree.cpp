@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <iterator>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -36,7 +36,7 @@ class TreeWalk {
   TreeFind from(const std::string& root) {
     if (!search_.enters(root)) return {};
     if (effect_.reach == Reach::tracked_tree && go_through_index(root)) return find_;
-    if (effect_.reach == Reach::visible_tree) obey_ignore_files_above(root);
+    if (obeys_ignore_files()) obey_ignore_files_above(root);
     descend(root, 0);
     return find_;
   }
@@ -79,7 +79,7 @@ class TreeWalk {
       return false;
     }
     const auto inherited = static_cast<std::ptrdiff_t>(ignored_.size());
-    if (effect_.reach == Reach::visible_tree) {
+    if (obeys_ignore_files()) {
       for (const std::string_view file : ignore_files) {
         if (std::ranges::count(*entries, file, &FileSystem::Entry::name) > 0) obey(directory, file);
       }
@@ -124,13 +124,18 @@ class TreeWalk {
   }
 
   [[nodiscard]] bool is_passed_over(const std::string& path, bool is_directory) const {
-    if (effect_.reach != Reach::visible_tree || fits_any(effect_.names, last_name(path))) {
+    if (!obeys_ignore_files() || fits_any(effect_.names, last_name(path))) {
       return false;
     }
     const auto last = std::find_if(ignored_.rbegin(), ignored_.rend(), [&](const IgnoreLine& line) {
       return (is_directory || !line.directories_only) && line.glob.matches(path);
     });
-    return last == ignored_.rend() ? last_name(path).starts_with('.') : !last->keeps;
+    if (last != ignored_.rend()) return !last->keeps;
+    return effect_.reach == Reach::visible_tree && last_name(path).starts_with('.');
+  }
+
+  [[nodiscard]] bool obeys_ignore_files() const {
+    return effect_.reach == Reach::visible_tree || effect_.reach == Reach::unignored_tree;
   }
 
   const Effect& effect_;

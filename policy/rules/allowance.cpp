@@ -28,10 +28,11 @@ Allowance::Allowance(std::span<const RuleList* const> lists, bool suspends, cons
 }
 
 const Rule* Allowance::covering(const Act& act) const {
-  if (profile_.kind == Kind::shell) return conduct_.understood ? covering_command(act.part) : nullptr;
+  if (profile_.kind == Kind::shell)
+    return conduct_.understood ? covering_command(act.part) : nullptr;
   if (act.part.danger) return covering_statement();
   if (!tool_rules_.empty()) return tool_rules_.front().rule;
-  if (!conduct_.understood) return nullptr;
+  if (!conduct_.understood || conduct_.has_stray_place) return nullptr;
   return profile_.kind == Kind::fetch ? covering_fetches(act) : covering_targets(act);
 }
 
@@ -40,9 +41,10 @@ bool Allowance::in_force(const Rule& rule) const {
 }
 
 const Rule* Allowance::covering_command(const shell::Part& part) const {
-  if (line_rule_ != nullptr && part.literal) return line_rule_;
+  const bool is_plain = part.literal && !conduct_.is_command_altered;
+  if (line_rule_ != nullptr && is_plain) return line_rule_;
   const auto admits = [&](const CommandPattern& pattern) {
-    return part.literal && !part.redirects_to_file && pattern.matches(part.written) &&
+    return is_plain && !part.redirects_to_file && pattern.admits(part.written) &&
            (!part.danger || pattern.spells(part.dangerous_words));
   };
   for (const auto& [rule, command] : tool_rules_) {
@@ -98,6 +100,7 @@ const Rule* Allowance::covering_targets(const Act& act) const {
 const Rule* Allowance::covering_fetches(const Act& act) const {
   const Rule* found = nullptr;
   for (const Effect& fetch : act.fetches) {
+    if (!is_web_address(fetch.target)) return nullptr;
     const std::optional<std::string> host = host_of(fetch.target);
     found = nullptr;
     for (const RuleList* list : lists_) {

@@ -1,6 +1,7 @@
 #include "policy/rules/argument_tests.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "policy/argument_lookup.hpp"
 #include "policy/text.hpp"
@@ -12,15 +13,24 @@ bool fits(std::string_view pattern, std::string_view text) {
   return matches_wildcard(lower(pattern), lower(text));
 }
 
+std::optional<double> number_in(std::string_view text) {
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
 Match value_match(std::string_view pattern, const boost::json::value& value) {
   if (const auto* array = value.if_array()) {
     Match best = Match::no;
     for (const auto& element : *array) best = std::max(best, value_match(pattern, element));
     return best;
   }
-  if (fits(pattern, value.is_string() ? std::string(trim(value.get_string())) : print_json(value))) {
-    return Match::yes;
-  }
+  const std::string text =
+      value.is_string() ? std::string(trim(value.get_string())) : print_json(value);
+  // To a server, `5.0` and `"05"` may well be 5.
+  const std::optional<double> number = number_in(pattern);
+  if (fits(pattern, text) || (number && number == number_in(text))) return Match::yes;
   return value.is_object() ? Match::unknown : Match::no;
 }
 
@@ -56,7 +66,8 @@ Match test_match(const ArgumentTest& test, const Call& call, const Conduct& cond
     if (!conduct.understood) best = std::max(best, Match::unknown);
   }
   const bool on_the_path = profile.paths.size() == 1 && names_path(test.key, profile);
-  if (on_the_path && !conduct.acts.empty() && any_target_fits(test.value, conduct)) return Match::yes;
+  if (on_the_path && !conduct.acts.empty() && any_target_fits(test.value, conduct))
+    return Match::yes;
   return best;
 }
 
@@ -69,7 +80,8 @@ Match literal_match(std::string_view literal, const Call& call, const Conduct& c
   const ToolProfile& profile = call.tool->profile;
   const std::string_view subject =
       profile.kind == Kind::shell ? std::string_view(profile.command) : subject_of(profile);
-  if (!subject.empty()) return test_match({std::string(subject), std::string(literal)}, call, conduct);
+  if (!subject.empty())
+    return test_match({std::string(subject), std::string(literal)}, call, conduct);
   const bool in_any = std::ranges::any_of(call.arguments.tree(), [&](const auto& member) {
     return value_match(literal, member.value()) == Match::yes;
   });

@@ -100,6 +100,13 @@ bool CommandPattern::matches(std::string_view command) const {
           matches_wildcard(pattern.substr(0, pattern.size() - 2), command));
 }
 
+bool CommandPattern::admits(std::string_view command) const {
+  const std::string_view pattern = plain_.text;
+  const std::size_t star = pattern.find('*');
+  const bool is_in_word = star != std::string_view::npos && star > 0 && pattern[star - 1] != ' ';
+  return matches(command) && !(is_in_word && command.find("/..", star - 1) != command.npos);
+}
+
 bool CommandPattern::occurs_in(std::string_view line) const {
   std::string pattern = "* " + plain_.text + " *";
   // A star that stands alone may stand for no word at all.
@@ -111,7 +118,8 @@ bool CommandPattern::occurs_in(std::string_view line) const {
 
 bool CommandPattern::may_match_from(std::string_view start) const {
   const std::size_t star = plain_.text.find('*');
-  const std::string head = star == std::string::npos ? plain_.text + " " : plain_.text.substr(0, star);
+  const std::string head =
+      star == std::string::npos ? plain_.text + " " : plain_.text.substr(0, star);
   return head.starts_with(start) || start.starts_with(head);
 }
 

@@ -22,6 +22,9 @@ class CommandPattern {
 
   /// `command` is plain.
   [[nodiscard]] bool matches(std::string_view command) const;
+  /// The same for an allow rule, whose `scripts/*` does not span the `..` that leaves the
+  /// directory.
+  [[nodiscard]] bool admits(std::string_view command) const;
   /// Whether it matches some run of the words of a plain line.
   [[nodiscard]] bool occurs_in(std::string_view line) const;
   /// Whether it could match a command of which only the start is known.

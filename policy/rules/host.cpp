@@ -52,4 +52,10 @@ std::optional<std::string> host_of(std::string_view url) {
   return plain_host(authority);
 }
 
+bool is_web_address(std::string_view url) {
+  const std::string start = lower(url.substr(0, 8));
+  return start.starts_with("http://") || start == "https://" ||
+         url.find(':') == std::string_view::npos;
+}
+
 }  // namespace autogate::policy::rules

@@ -12,4 +12,7 @@ namespace autogate::policy::rules {
 /// The plain host of a URL, whose scheme may be left out.
 [[nodiscard]] std::optional<std::string> host_of(std::string_view url);
 
+/// Whether `url` is fetched over HTTP, unlike `javascript://example.com/%0Aalert(1)`.
+[[nodiscard]] bool is_web_address(std::string_view url);
+
 }  // namespace autogate::policy::rules

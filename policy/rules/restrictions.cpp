@@ -29,7 +29,7 @@ class RestrictionSearch {
       for (const Target& target : act.targets) test_target(target);
       for (const Effect& fetch : act.fetches) test_fetch(fetch);
     }
-    if (!conduct_.understood) doubt_all();
+    if (!conduct_.understood || conduct_.has_stray_place) doubt_all();
     // Last, since it is the costly step and needless once anything else is found.
     for (const Act& act : conduct_.acts) {
       for (const Target& target : act.targets) test_tree(target);
@@ -114,8 +114,12 @@ class RestrictionSearch {
     if (list_.on_paths.empty()) return;
     const auto test_path = [&](const std::string& path) {
       list_.on_paths.along(path, [&](const PathEntry& entry) {
-        if (governs(entry, target) && entry.pattern->widest().matches(path)) {
-          note(Bearing::certain, *entry.rule, shown);
+        const bool is_governed = governs(entry, target);
+        const bool may_be_shown =
+            profile_.kind == Kind::write && entry.rule->family == Family::read &&
+            (profile_.operation == Operation::edit || !profile_.patch.empty());
+        if ((is_governed || may_be_shown) && entry.pattern->widest().matches(path)) {
+          note(is_governed ? Bearing::certain : Bearing::remote, *entry.rule, shown);
         }
       });
     };
@@ -158,7 +162,7 @@ class RestrictionSearch {
       const bool hidden_from_glob =
           last_name(example).starts_with('.') && !last_name(target.written).starts_with('.');
       if (expanded && (hidden_from_glob || !glob.matches(example))) return;
-      note(expanded ? Bearing::glob_only : Bearing::possible, *entry.rule,
+      note(expanded ? Bearing::remote : Bearing::possible, *entry.rule,
            [&] { return target.shown() + " could match a path that it covers"; });
     });
   }
@@ -175,7 +179,8 @@ class RestrictionSearch {
     std::vector<PathEntry> entries;
     const bool leaves_root = target.effect.reach == Effect::Reach::linked_tree;
     list_.on_paths.along_and_below(leaves_root ? "/" : root, [&](const PathEntry& entry) {
-      if (governs(entry, target) && (leaves_root || entry.pattern->widest().may_match_below(root))) {
+      if (governs(entry, target) &&
+          (leaves_root || entry.pattern->widest().may_match_below(root))) {
         entries.push_back(entry);
       }
     });
@@ -215,7 +220,9 @@ class RestrictionSearch {
     for (const Rule& rule : list_.all) {
       const bool of_commands = rule.family == Family::read || rule.family == Family::edit ||
                                rule.family == Family::write || rule.family == Family::fetch;
-      if (governs_tool(rule.family, profile_) || (profile_.kind == Kind::shell && of_commands)) {
+      const bool is_shell = profile_.kind == Kind::shell;
+      if ((is_shell && of_commands) ||
+          (governs_tool(rule.family, profile_) && !(is_shell && conduct_.understood))) {
         note(Bearing::possible, rule, [] { return "what the call would do cannot be made out"; });
         return;
       }

@@ -12,8 +12,10 @@ struct Restriction {
   /// From the weakest to the strongest.
   enum class Bearing {
     none,
-    glob_only,  ///< A glob could match a restricted path, but matches none now.
-    possible,   ///< The rule cannot be evaluated.
+    /// Enough to keep the call from running at once: a glob could match a restricted path but
+    /// matches none now, or an edit may show lines of a file that is not to be read.
+    remote,
+    possible,  ///< The rule cannot be evaluated.
     certain,
   };
 

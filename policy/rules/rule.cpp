@@ -90,7 +90,8 @@ void read_client_tool_rule(std::string_view name, Rule& rule) {
   if (rule.specifier.empty()) return;
   const std::optional<std::string> meant =
       closest(name, {"Bash", "Shell", "Read", "Edit", "Write", "WebFetch", "run_shell_command"});
-  if (meant) throw BadRule("no tool is called " + std::string(name) + "; did you mean " + *meant + "?");
+  if (meant)
+    throw BadRule("no tool is called " + std::string(name) + "; did you mean " + *meant + "?");
   read_tests(rule);
 }
 
@@ -110,8 +111,9 @@ void read_host(Rule& rule) {
 /// The directory that `pattern` starts from. Removes the mark that says so.
 std::string_view take_anchor(std::string_view& pattern, const Places& places) {
   if (pattern.starts_with("//")) return "/";
-  if (pattern == "~" || pattern.starts_with("~/")) {
-    pattern.remove_prefix(1);
+  const std::string_view first = pattern.substr(0, pattern.find('/'));
+  if (first == "~" || first == "$HOME" || first == "${HOME}") {
+    pattern.remove_prefix(first.size());
     return places.home;
   }
   const bool from_root = pattern.starts_with('/') && !places.workspace.empty();
@@ -149,7 +151,8 @@ std::string_view split_rule(std::string_view text, Rule& rule) {
   const std::string_view name = trim(text.substr(0, open));
   if (name.empty()) throw BadRule("it names no tool");
   if (open == std::string_view::npos) {
-    if (name.find(')') != std::string_view::npos) throw BadRule("its opening parenthesis is missing");
+    if (name.find(')') != std::string_view::npos)
+      throw BadRule("its opening parenthesis is missing");
     return name;
   }
   if (!text.ends_with(')')) throw BadRule("it does not end in a closing parenthesis");
