@@ -17,7 +17,7 @@ set(AUTOGATE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
 
-autogate_folder(mcp LINKS Boost::json Boost::url OpenSSL::SSL spdlog::spdlog Threads::Threads)
+autogate_folder(mcp LINKS Boost::json Boost::url OpenSSL::SSL ${SPDLOG} Threads::Threads)
 autogate_folder(policy LINKS Boost::json Boost::url OpenSSL::Crypto PkgConfig::re2 ${PG_QUERY}
                              Threads::Threads)
 autogate_folder(config LINKS policy)
@@ -25,12 +25,13 @@ autogate_folder(gateway/store LINKS config mcp SQLite::SQLite3 PkgConfig::hiredi
 autogate_folder(gateway/models LINKS store)
 autogate_folder(gateway/gate LINKS models)
 autogate_folder(gateway/routing LINKS gate)
-autogate_folder(gateway/clients LINKS routing tomlplusplus::tomlplusplus)
+autogate_folder(gateway/clients LINKS routing ${TOML})
 autogate_folder(gateway/team LINKS clients PkgConfig::cjose prometheus-cpp::core)
 autogate_folder(gateway/cli LINKS team CLI11::CLI11)
 
 add_executable(autogate gateway/cli/main.cpp)
 target_link_libraries(autogate PRIVATE cli)
+include(cmake/package.cmake)
 
 if(AUTOGATE_TESTS OR AUTOGATE_FUZZ)
   enable_testing()

@@ -12,6 +12,28 @@ find_library(PG_QUERY pg_query REQUIRED)
 foreach(package cjose hiredis re2)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
+set(SPDLOG spdlog::spdlog)
+set(TOML tomlplusplus::tomlplusplus)
+
+# Each shared library delays every start of the hook, and must be there wherever the program goes.
+# OpenSSL stays shared all the same, for the system's security fixes and its certificates.
+string(COMPARE EQUAL "${CMAKE_BUILD_TYPE}" Release is_release)
+option(AUTOGATE_STATIC "Link in every library that allows it, except OpenSSL" ${is_release})
+if(AUTOGATE_STATIC)
+  set(use_archive REPLACE "(cjose|hiredis|jansson|pg_query|re2|sqlite3)\\.so$" "\\1.a")
+  foreach(package cjose hiredis re2)
+    list(TRANSFORM ${package}_LINK_LIBRARIES ${use_archive} OUTPUT_VARIABLE archives)
+    set_property(TARGET PkgConfig::${package} PROPERTY INTERFACE_LINK_LIBRARIES ${archives})
+  endforeach()
+  list(TRANSFORM PG_QUERY ${use_archive})
+  list(TRANSFORM SQLite3_LIBRARIES ${use_archive})
+  set_property(TARGET SQLite::SQLite3 PROPERTY IMPORTED_LOCATION ${SQLite3_LIBRARIES})
+  # These three have no archive, but work from their headers alone.
+  set(SPDLOG spdlog::spdlog_header_only)
+  set(TOML "")
+  add_compile_definitions(FMT_HEADER_ONLY)
+  add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+endif()
 
 add_compile_definitions(
   AUTOGATE_VERSION="${PROJECT_VERSION}"

@@ -5,9 +5,6 @@
 namespace autogate::cli {
 namespace {
 
-const Parameter config_option{
-    .name = "--config", .help = "Settings to use in place of the user's file", .value = "FILE"};
-
 void declare(CLI::App& app, const Parameter& parameter) {
   if (parameter.name.starts_with("-") && parameter.value.empty()) {
     app.add_flag(parameter.name)->description(parameter.help);
@@ -33,6 +30,13 @@ Invocation invocation_of(const CLI::App& app) {
 
 }  // namespace
 
+std::vector<Parameter> parameters_of(const Command& command) {
+  std::vector<Parameter> parameters = command.parameters;
+  parameters.push_back(
+      {.name = "--config", .help = "Settings to use in place of the user's file", .value = "FILE"});
+  return parameters;
+}
+
 int run_command_line(std::span<const Command> commands, int argc, const char* const* argv) {
   // What follows `--` is another program's command line, and is not for the parser to read.
   const std::span all(argv, static_cast<std::size_t>(argc));
@@ -44,8 +48,7 @@ int run_command_line(std::span<const Command> commands, int argc, const char* co
   for (const Command& command : commands) {
     CLI::App* level = command.name.empty() ? app.description(command.summary)
                                            : app.add_subcommand(command.name, command.summary);
-    declare(*level, config_option);
-    for (const Parameter& parameter : command.parameters) declare(*level, parameter);
+    for (const Parameter& parameter : parameters_of(command)) declare(*level, parameter);
   }
   try {
     app.parse(static_cast<int>(separator - all.begin()), argv);
