@@ -4,16 +4,8 @@ import { test } from "node:test";
 
 import { choose, connect, eras, textOf } from "./support/clients.js";
 import { scriptedModel } from "./support/model.js";
-import { eventually, Project } from "./support/project.js";
+import { eventually, isRunning, Project } from "./support/project.js";
 import { recorder } from "./support/recorder.js";
-
-const isRunning = (pid) => {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-};
 
 async function served(t, { server, ...settings } = {}) {
   const project = new Project(t);

@@ -20,6 +20,15 @@ export async function eventually(probe, what = String(probe)) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
+/** False for a zombie, too: in a container nobody may be there to reap an orphan. */
+export function isRunning(pid) {
+  try {
+    return !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
 export const jsonLines = (file) =>
   fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n").slice(0, -1).map(JSON.parse) : [];
 
