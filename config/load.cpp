@@ -16,7 +16,8 @@ void read_mode(const Layers& layers, const Context& context, Settings& settings)
   const Setting& forbidden = layers.merged["forbid"]["modes"];
   const Setting& written = layers.merged["tools"]["approvalMode"];
   const std::optional<policy::Mode>& flag = context.overrides.mode;
-  policy::Mode wanted = policy::mode_named(written.text()).value_or(settings.mode);
+  const std::string name = written.text() == "auto_edit" ? "auto-edit" : written.text();
+  policy::Mode wanted = policy::mode_named(name).value_or(settings.mode);
   if (flag && !layers.mode_is_managed) wanted = *flag;
   if (flag && *flag != wanted) {
     context.notices.push_back(written.about("is managed, so --mode is ignored"));
