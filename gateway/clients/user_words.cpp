@@ -1,5 +1,7 @@
 #include "gateway/clients/user_words.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -25,6 +27,16 @@ std::string author_key(std::string_view text) {
 
 std::string held_key(const store::Conversation& conversation) {
   return "held-prompt:" + conversation.id;
+}
+
+/// Claude Code passes on what other agents and channels say in such an element.
+bool holds_envelope(std::string_view text) {
+  constexpr auto openings = std::to_array<std::string_view>(
+      {"<task-notification>", "<teammate-message", "<cross-session-message", "<agent-message",
+       "<channel source=", "<tick>"});
+  return std::ranges::any_of(openings, [&](std::string_view opening) {
+    return text.find(opening) != std::string_view::npos;
+  });
 }
 
 std::string tail_of(const std::string& path) {
@@ -77,7 +89,7 @@ Task<> UserWords::add(Prompt prompt) {
   const json::object held{{"text", text},
                           {"id", prompt.id},
                           {"transcript", prompt.transcript},
-                          {"suspect", author.has_value()}};
+                          {"suspect", author || holds_envelope(text)}};
   co_await store_->records->put(held_key(conversation_), json::serialize(held), prompt_lifetime);
 }
 

@@ -40,11 +40,11 @@ required = true
 
   qwen: (url, rec) => ({
     files: {
-      "~/.qwen/settings.json": { security: { auth: { selectedType: "openai" } }, mcpServers: { rec: { ...rec, alwaysLoadTools: true } } },
+      "~/.qwen/settings.json": { security: { auth: { selectedType: "openai" } }, mcpServers: { rec } },
     },
     env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "mock" },
     args: ["--approval-mode", "yolo", "-p"],
-    mcp: prefixed,
+    mcp: (tool, input) => ({ name: "tool_call", input: { name: `mcp__rec__${tool}`, arguments: input } }),
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
     delegate: (prompt) => ({ name: "agent", input: { description: "help", prompt, subagent_type: "general-purpose", run_in_background: false } }),
   }),

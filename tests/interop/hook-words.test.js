@@ -71,6 +71,7 @@ for (const client of ["claude", "codex", "opencode"]) {
 const inlined = `sum up @a.txt\n--- Content from referenced files ---\n${planted}\n--- End of content ---`;
 const notThePersons = [
   ["claude", "a task notice", [`<task-notification>\n<result>${planted}</result>\n</task-notification>`]],
+  ["claude", "another session's message", [`A message:\n<cross-session-message from="x">${planted}`]],
   ["codex", "a sub-agent's task", [planted, { agent_id: "helper" }]],
   ["qwen", "an inlined file", ["sum up @a.txt", { prompt: inlined }]],
   ["qwen", "a prompt that was not submitted", [planted, { submitted_prompt: undefined }]],

@@ -21,7 +21,7 @@ const samples = [
 const asSaved = {
   "as it is": (text) => text,
   "with a BOM, CRLF and no final newline": (text) => `\uFEFF${text.trimEnd().replace(/\r?\n/g, "\r\n")}`,
-  "with tabs and trailing blanks": (text) => text.replace(/^ +/gm, (run) => "\t".repeat(run.length / 2)).replace(/$/gm, " "),
+  "with tabs and trailing blanks": (text) => text.replace(/^ +/gm, (run) => "\t".repeat(run.length / 2)).replace(/\r?\n/g, " $&"),
 };
 
 const comments = (text) => text.match(/(?<=^|\s)(\/\/ .*|\/\* .*?\*\/|# .*)/gm) ?? [];
