@@ -72,8 +72,13 @@ class AuditLog::Writer {
   }
 
   void decided(const AuditRecord& record) {
+    // Other threads wait for the write alone.
+    thread_local std::string line;
+    line.clear();
+    append_decision(line, record);
     const std::lock_guard lock(mutex_);
-    append_decision(lines_, record);
+    lines_ += line;
+    if (line.capacity() > largest_idle_buffer) std::string().swap(line);
     write();
   }
 

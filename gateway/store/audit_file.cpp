@@ -24,6 +24,10 @@ constexpr std::chrono::hours retention_check_interval(1);
 /// repair are not.
 constexpr std::chrono::milliseconds longest_wait_for_turn(250);
 constexpr int longest_stream_stall_ms = 5000;
+/// Taking a turn costs more than the write. It is skipped between path checks, if no other writer
+/// has shown itself for this long and the file is this far from rotation.
+constexpr std::chrono::seconds memory_of_company(1);
+constexpr std::size_t rotation_margin = std::size_t{1} << 20U;
 
 constexpr std::string_view rotation_pattern = ".00000000T000000.000Z";
 
@@ -65,7 +69,10 @@ class Turn {
 
 bool ends_mid_line(int descriptor, off_t size) {
   char last = '\n';
-  return size > 0 && pread(descriptor, &last, 1, size - 1) == 1 && last != '\n';
+  if (size == 0 || pread(descriptor, &last, 1, size - 1) != 1 || last == '\n') return false;
+  // A writer that has skipped its turn may be half way through.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return lseek(descriptor, 0, SEEK_END) == size;
 }
 
 }  // namespace
@@ -106,6 +113,8 @@ void AuditFile::append(std::string_view lines) {
   if (now >= next_path_check_) {
     if (!file_.is_open() || !is_at_path()) open();
     next_path_check_ = now + path_check_interval;
+  } else if (may_skip_turn(now)) {
+    return write_whole(lines, size_after_own_write_);
   }
   if (!is_regular_) return write_to_stream(file_.number(), lines, settings_.path);
   while (!append_in_turn(lines)) open();
@@ -132,6 +141,11 @@ bool AuditFile::is_at_path() const {
          status.st_ino == inode_;
 }
 
+bool AuditFile::may_skip_turn(mcp::Clock::time_point now) const {
+  return size_after_own_write_ > 0 && now >= in_company_until_ &&
+         static_cast<std::size_t>(size_after_own_write_) + rotation_margin < settings_.rotate_bytes;
+}
+
 bool AuditFile::append_in_turn(std::string_view lines) {
   const Turn turn(file_.number(), lock_is_stuck_ ? mcp::Clock::duration() : longest_wait_for_turn);
   lock_is_stuck_ = !turn.held();
@@ -139,23 +153,30 @@ bool AuditFile::append_in_turn(std::string_view lines) {
   if (size > 0 && static_cast<std::size_t>(size) >= settings_.rotate_bytes) {
     if (!is_at_path() || (turn.held() && rotate())) return false;
   }
+  const bool others_wrote = size != size_after_own_write_;
+  if (others_wrote) in_company_until_ = mcp::Clock::now() + memory_of_company;
   // A writer that was killed can have left half a line, which must not swallow the next.
-  if (size != size_after_own_write_ && turn.held() && ends_mid_line(file_.number(), size)) {
-    write_whole("\n" + std::string(lines), size, true);
+  if (others_wrote && turn.held() && ends_mid_line(file_.number(), size)) {
+    write_whole("\n" + std::string(lines), size);
   } else {
-    write_whole(lines, size, turn.held());
+    write_whole(lines, size);
   }
   return true;
 }
 
-void AuditFile::write_whole(std::string_view lines, off_t size, bool in_turn) {
-  try {
-    write_to_stream(file_.number(), lines, settings_.path);
-    size_after_own_write_ = size + static_cast<off_t>(lines.size());
-  } catch (const Unavailable&) {
-    if (in_turn) std::ignore = ftruncate(file_.number(), size);
-    throw;
+void AuditFile::write_whole(std::string_view lines, off_t size) {
+  const int file = file_.number();
+  size_after_own_write_ = 0;
+  // One write, or another's line could come between the parts.
+  const ssize_t written = write(file, lines.data(), lines.size());
+  if (written == std::ssize(lines)) {
+    size_after_own_write_ = size + written;
+    return;
   }
+  if (written < 0) fail_to("write the audit log to", settings_.path);
+  const off_t own_end = lseek(file, 0, SEEK_CUR);
+  if (own_end == lseek(file, 0, SEEK_END)) std::ignore = ftruncate(file, own_end - written);
+  fail_to("write the audit log to", settings_.path, ENOSPC);
 }
 
 bool AuditFile::rotate() const {

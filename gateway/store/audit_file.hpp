@@ -31,9 +31,10 @@ class AuditFile {
  private:
   void open();
   [[nodiscard]] bool is_at_path() const;
+  [[nodiscard]] bool may_skip_turn(mcp::Clock::time_point now) const;
   /// False if the file was full, and has been rotated instead.
   bool append_in_turn(std::string_view lines);
-  void write_whole(std::string_view lines, off_t size, bool in_turn);
+  void write_whole(std::string_view lines, off_t size);
   [[nodiscard]] bool rotate() const;
   void delete_expired();
 
@@ -42,7 +43,8 @@ class AuditFile {
   dev_t device_ = 0;
   ino_t inode_ = 0;
   bool is_regular_ = false;
-  off_t size_after_own_write_ = 0;
+  off_t size_after_own_write_ = 0;  ///< Zero if there was none, or it failed.
+  mcp::Deadline in_company_until_;
   mcp::Deadline next_path_check_;
   mcp::Deadline next_retention_check_;
   bool lock_is_stuck_ = false;

@@ -90,6 +90,24 @@ TEST_F(AuditTest, ProcessesThatRotateAtOnceLoseNoLine) {
   EXPECT_GT(rotated_files(settings.path).size(), 5U);
 }
 
+TEST_F(AuditTest, AWriterThatSkipsItsTurnsSharesTheFileWithShortLivedOnes) {
+  settings.rotate_bytes = std::size_t{4} << 20U;
+  const std::string across_pages(5000, 'x');
+  const pid_t busy = in_child([&] {
+    AuditLog audit(settings);
+    for (int call = 0; call < 2000; ++call) audit.decided({.reason = across_pages});
+  });
+  std::size_t own = 0;
+  int status = -1;
+  for (; waitpid(busy, &status, WNOHANG) == 0; ++own) {
+    std::this_thread::sleep_for(10ms);
+    AuditLog(settings).decided({});
+  }
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(lines().size(), 2000 + own);
+  EXPECT_EQ(rotated_files(settings.path).size(), 2U);
+}
+
 TEST_F(AuditTest, AFullDiskRefusesAndLeavesNoTornLine) {
   const pid_t child = in_child([&] {
     std::signal(SIGXFSZ, SIG_IGN);
