@@ -91,6 +91,10 @@ std::string why_asked(Cause cause, std::string_view detail) {
 std::string_view setting_to_permit(const store::Approval& approval) {
   if (approval.approver_only) return "a change to approvals.approverOnly";
   if (approval.cause == name_of(Cause::ask_rule)) return "a change to permissions.ask";
+  if (approval.cause == name_of(Cause::no_classifier)) {
+    return "a classifier in the settings or, where no protected path is written, a rule in "
+           "permissions.allow";
+  }
   return "a rule in permissions.allow";
 }
 

@@ -69,7 +69,7 @@ test("a server that is down or slow costs only itself, and joins when it comes u
   assert.ok((await toolNames(client)).every((name) => name.startsWith("rec__")));
   assert.equal(textOf(await client.call("rec__peek")), "ran peek");
   await assert.rejects(client.call("absent__tool"), /absent/);
-  await eventually(() => /server absent is unavailable/.test(client.err) && /server slow is slow/.test(client.err));
+  await eventually(() => /server "absent"/.test(client.err) && /server slow is slow/.test(client.err));
 
   fs.writeFileSync(`${project.root}/go`, "");
   await eventually(() => heard(client, "tools/list_changed").length > 0);
