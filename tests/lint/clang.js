@@ -5,6 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 
 const [build, only = ""] = process.argv.slice(2);
+const options = ["-p", build, "--extra-arg=-Wno-unknown-warning-option"];
 const temporaryInAwait = `match coawaitExpr(unless(isExpansionInSystemHeader()),
   hasDescendant(expr(anyOf(lambdaExpr(), initListExpr(), conditionalOperator()))))`.replace("\n", "");
 
@@ -20,10 +21,10 @@ function sourcesOf(unit) {
 }
 
 async function problemsIn(unit, text) {
-  const tidy = await run("clang-tidy-16", ["--quiet", "--config-file=.clang-tidy", "-p", build, unit]);
+  const tidy = await run("clang-tidy-16", ["--quiet", "--config-file=.clang-tidy", ...options, unit]);
   if (tidy.error) return tidy.out + tidy.err;
   if (!text.includes("co_await")) return "";
-  const query = await run("clang-query-16", ["-p", build, "-c", temporaryInAwait, unit]);
+  const query = await run("clang-query-16", [...options, "-c", temporaryInAwait, unit]);
   if (!query.error && /^0 matches/m.test(query.out)) return "";
   return `Name lambdas, braced lists and ?: before a co_await statement.\n${query.out}${query.err}`;
 }
