@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "policy/path.hpp"
+#include "policy/paths/repository.hpp"
 #include "policy/paths/sensitive.hpp"
 #include "policy/paths/tree.hpp"
 #include "policy/text.hpp"
@@ -68,16 +69,6 @@ std::optional<std::string> mention_in(const boost::json::value& value, const Pla
                   places);
 }
 
-/// Git's own files hold no secret, unless a remote's address or header does.
-bool is_git_config_with_credentials(const std::string& path, const FileSystem& files) {
-  const std::string config = lower(files.read(path).value_or(""));
-  return std::ranges::any_of(split(config, '\n'), [](std::string_view line) {
-    const std::size_t scheme = line.find("://");
-    const bool has_login = line.find("http") < scheme && line.find('@', scheme) != line.npos;
-    return has_login || line.find("extraheader") != line.npos;
-  });
-}
-
 std::optional<std::string> unusual_file_below(const std::string& root, const paths::Target& target,
                                               paths::Disk& disk) {
   const Places& places = disk.places();
@@ -99,7 +90,8 @@ std::optional<std::string> unusual_file_below(const std::string& root, const pat
   };
   const auto wants = [&](const std::string& file) {
     if (!disk.in_workspace(file) || lies_in_any(places.own_state, file)) return true;
-    if (file.ends_with("/.git/config")) return is_git_config_with_credentials(file, disk.files());
+    if (file.ends_with("/.git/config"))
+      return paths::git_config_has_credentials(disk.files().read(file).value_or(""));
     return seeks_secrets && paths::is_secret(file, places);
   };
   const paths::TreeFind find = search_tree(root, target.effect, {enters, wants}, disk);

@@ -1,5 +1,6 @@
 #include "policy/paths/repository.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "policy/path.hpp"
@@ -12,15 +13,6 @@ std::uint32_t big_endian(std::string_view bytes) {
   std::uint32_t number = 0;
   for (const char byte : bytes) number = number << 8U | static_cast<unsigned char>(byte);
   return number;
-}
-
-/// In a linked worktree or a submodule, `.git` is a file that names the directory.
-std::string git_directory(const std::string& top, const FileSystem& files) {
-  constexpr std::string_view prefix = "gitdir:";
-  std::string dot_git = path_from(top, ".git");
-  const std::optional<std::string> pointer = files.read(dot_git);
-  if (!pointer || !pointer->starts_with(prefix)) return dot_git;
-  return path_from(top, trim(std::string_view(*pointer).substr(prefix.size())));
 }
 
 /// Reads versions 2 and 3 of git's index format, with SHA-1 names: what git writes by default.
@@ -51,6 +43,23 @@ std::optional<std::vector<std::string>> names_in_index(std::string_view index) {
 }
 
 }  // namespace
+
+std::string git_directory(const std::string& top, const FileSystem& files) {
+  constexpr std::string_view prefix = "gitdir:";
+  std::string dot_git = path_from(top, ".git");
+  const std::optional<std::string> pointer = files.read(dot_git);
+  if (!pointer || !pointer->starts_with(prefix)) return dot_git;
+  return path_from(top, trim(std::string_view(*pointer).substr(prefix.size())));
+}
+
+bool git_config_has_credentials(std::string_view text) {
+  const std::string config = lower(text);
+  return std::ranges::any_of(split(config, '\n'), [](std::string_view line) {
+    const std::size_t scheme = line.find("://");
+    const bool has_login = line.find("http") < scheme && line.find('@', scheme) != line.npos;
+    return has_login || line.find("extraheader") != line.npos;
+  });
+}
 
 std::optional<std::string> repository_top(std::string path, const FileSystem& files) {
   while (!files.read(git_directory(path, files) + "/HEAD")) {

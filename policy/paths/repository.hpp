@@ -11,6 +11,12 @@
 // What a git repository says of its files.
 namespace autogate::policy::paths {
 
+/// In a linked worktree or a submodule, `.git` is a file that names the directory.
+[[nodiscard]] std::string git_directory(const std::string& top, const FileSystem& files);
+
+/// Git's own files hold no secret, unless a remote's address or header does.
+[[nodiscard]] bool git_config_has_credentials(std::string_view text);
+
 /// The top of the working tree that holds `path`.
 [[nodiscard]] std::optional<std::string> repository_top(std::string path, const FileSystem& files);
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "policy/shell/invocation.hpp"
+#include "policy/shell/step.hpp"
+
+/// What is destructive on its face. Whatever needs context is left to review.
+namespace autogate::policy::shell {
+
+/// The consequence of the entries for autogate's own controls.
+constexpr std::string_view works_own_controls =
+    "works autogate's own controls, which are the user's";
+
+void guard_listed_hazard(Step& step, const Invocation& call);
+void guard_overwriting(Step& step, const Field& path);
+void guard_removal(Step& step, const Field& path, bool recursive);
+/// A change of owner or mode, all the way down.
+void guard_altering(Step& step, const Field& path);
+void guard_sql(Step& step, const Field& statements, std::string_view dialect);
+/// A program that the table lacks may still be one that runs its arguments.
+void guard_unlisted_runner(Step& step);
+
+}  // namespace autogate::policy::shell
