@@ -274,6 +274,13 @@ class ConductReader {
         act.targets.push_back(std::move(picked));
       }
     }
+    // Any other glob may stand for a directory, with all that it holds.
+    const auto is_extension = [](const std::string& glob) {
+      return !glob.starts_with('!') && last_name(glob).starts_with("*.");
+    };
+    if (!globs.empty() && std::ranges::all_of(globs, is_extension)) {
+      act.targets[root].effect.reach = Effect::Reach::itself;
+    }
   }
 
   [[nodiscard]] Access file_access() const {

@@ -36,9 +36,9 @@ class Steps {
                    mode_ == Mode::automatic, call, names_, conduct_) {}
 
   Ruling run() {
-    for (const auto step :
-         {&Steps::deny_rules, &Steps::own_controls, &Steps::guard, &Steps::ask_rules, &Steps::yolo,
-          &Steps::allow_rules, &Steps::fast_path, &Steps::external_write}) {
+    for (const auto step : {&Steps::deny_rules, &Steps::own_controls, &Steps::guard,
+                            &Steps::ask_rules, &Steps::too_large, &Steps::yolo, &Steps::allow_rules,
+                            &Steps::fast_path, &Steps::external_write}) {
       if (std::optional<Ruling> ruling = (this->*step)()) {
         note(ruling->stage, [&] { return ruling->reason; });
         return std::move(*ruling);
@@ -104,12 +104,14 @@ class Steps {
     return pass(Stage::ask_rule, [] { return "no match"; });
   }
 
+  /// What was never looked at could hide anything, autogate's own controls too.
+  std::optional<Ruling> too_large() {
+    if (!conduct_.abandoned || mode_ == Mode::plan) return std::nullopt;
+    return Ruling{Verdict::ask, Stage::unreadable, "the command is too long or too deep to check"};
+  }
+
   std::optional<Ruling> yolo() {
     if (mode_ != Mode::yolo) return std::nullopt;
-    if (conduct_.abandoned) {
-      return Ruling{Verdict::ask, Stage::ask_rule,
-                    "the command is too large to check for autogate's own controls"};
-    }
     return Ruling{Verdict::run, Stage::mode, "yolo mode runs everything"};
   }
 

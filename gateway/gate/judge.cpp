@@ -57,6 +57,8 @@ Cause cause_of(Stage stage) {
       return Cause::external_write;
     case Stage::mode:
       return Cause::mode;
+    case Stage::unreadable:
+      return Cause::unreadable;
     default:
       return Cause::ask_rule;
   }

@@ -59,8 +59,11 @@ const Rule* Allowance::covering_command(const shell::Part& part) const {
   return found;
 }
 
-/// A rule spells out a destructive statement if its own pattern reads as one.
+/// A rule spells out a destructive statement if its own pattern reads as one. A pattern holds no
+/// comma, so it does not spell out a list of tables.
 const Rule* Allowance::covering_statement() const {
+  const auto has_list = [](const std::string& text) { return text.find(',') != std::string::npos; };
+  if (std::ranges::any_of(conduct_.texts, has_list)) return nullptr;
   for (const ToolRule& candidate : tool_rules_) {
     for (const ArgumentTest& test : candidate.rule->tests) {
       if (!equal_ignoring_case(test.key, profile_.statement)) continue;

@@ -74,6 +74,9 @@ void read_mcp_rule(std::string_view name, Rule& rule) {
   if (name.find('*') != std::string_view::npos) {
     throw BadRule("a star can only end a tool's name, as in mcp__SERVER__*");
   }
+  if (name.find(',') != std::string_view::npos || name.find(" mcp__") != std::string_view::npos) {
+    throw BadRule("write one rule in each entry of the list");
+  }
   if (!rule.name_is_prefix && name.ends_with("__")) {
     throw BadRule("a name is missing: write mcp__SERVER or mcp__SERVER__TOOL");
   }
