@@ -63,12 +63,7 @@ std::string without_lone_surrogates(std::string_view text) {
 
 Result<Json> Json::parse(std::string text, std::size_t max_depth) {
   JsonScan scan = scan_json(text, max_depth);
-  if (scan.flaw == JsonScan::Flaw::too_deep) {
-    return Failure{"JSON nested deeper than the limit of " + std::to_string(max_depth) + " levels"};
-  }
-  if (scan.flaw == JsonScan::Flaw::syntax) {
-    return Failure{"invalid JSON at byte " + std::to_string(scan.offset)};
-  }
+  if (scan.flaw != JsonScan::Flaw::none) return Failure{describe(scan, max_depth)};
   if (!is_utf8(text)) return Failure{"invalid JSON: the text is not UTF-8"};
   return scanned(std::move(text), std::move(scan));
 }

@@ -71,13 +71,13 @@ class JsonScanner {
   JsonScan::Flaw document(std::size_t max_depth) {
     using Flaw = JsonScan::Flaw;
     std::string outer_closers;
-    std::array<std::size_t, noted_levels> openings{};
+    std::array<Opened, noted_levels> opened{};
     char closer = '\0';  // Of the innermost container.
     while (true) {
       space();
       if (*at_ == '{' || *at_ == '[') {
         if (outer_closers.size() == max_depth) return Flaw::too_deep;
-        if (outer_closers.size() < noted_levels) openings[outer_closers.size()] = offset();
+        if (outer_closers.size() < noted_levels) opened[outer_closers.size()] = {offset()};
         outer_closers.push_back(closer);
         closer = *at_++ == '{' ? '}' : ']';
         space();
@@ -91,14 +91,25 @@ class JsonScanner {
       for (space(); closer != '\0' && accept(closer); space()) {
         closer = outer_closers.back();
         outer_closers.pop_back();
-        if (outer_closers.size() < noted_levels) note_if_long(openings[outer_closers.size()]);
+        if (outer_closers.size() < noted_levels) note_if_long(opened[outer_closers.size()].offset);
       }
       if (closer == '\0') return at_ == end_ ? Flaw::none : Flaw::syntax;
-      if (!accept(',') || (closer == '}' && !key())) return Flaw::syntax;
+      if (!accept(',')) return Flaw::syntax;
+      if (closer != '}') continue;
+      if (!key()) return Flaw::syntax;
+      const std::size_t level = outer_closers.size() - 1;
+      if (level < noted_levels && ++opened[level].members > JsonScan::most_members) {
+        return Flaw::too_wide;
+      }
     }
   }
 
  private:
+  struct Opened {
+    std::size_t offset = 0;
+    std::size_t members = 1;
+  };
+
   /// A message, its result, the content, a block.
   static constexpr std::size_t noted_levels = 4;
 
@@ -333,6 +344,16 @@ std::size_t append_special(std::string& out, std::string_view text) {
   scan.offset = scanner.offset();
   std::ranges::sort(scan.long_values, {}, &LongValue::offset);
   return scan;
+}
+
+std::string describe(const JsonScan& scan, std::size_t max_depth) {
+  if (scan.flaw == JsonScan::Flaw::too_deep) {
+    return "nesting exceeds the depth limit of " + std::to_string(max_depth) + " levels";
+  }
+  if (scan.flaw == JsonScan::Flaw::too_wide) {
+    return "an object exceeds the limit of " + std::to_string(JsonScan::most_members) + " members";
+  }
+  return "invalid JSON at byte " + std::to_string(scan.offset);
 }
 
 std::size_t ValueEnd::find_in(std::string_view piece) {

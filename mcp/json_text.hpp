@@ -15,7 +15,10 @@ struct LongValue {
 };
 
 struct JsonScan {
-  enum class Flaw { none, syntax, too_deep };
+  enum class Flaw { none, syntax, too_deep, too_wide };
+
+  /// In an object near the top. Taken apart, a member needs ten times its shortest text.
+  static constexpr std::size_t most_members = 1'000'000;
 
   Flaw flaw = Flaw::none;
   std::size_t offset = 0;              ///< Of the flaw.
@@ -25,6 +28,9 @@ struct JsonScan {
 /// Checks the grammar of RFC 8259, without recursion and without limits on numbers or escapes.
 /// Turns line breaks between tokens into spaces. The encoding is `is_utf8`'s job.
 [[nodiscard]] JsonScan scan_json(std::string& text, std::size_t max_depth);
+
+/// The flaw in words.
+[[nodiscard]] std::string describe(const JsonScan& scan, std::size_t max_depth);
 
 /// Finds the end of one string, array or object, whose text may come in pieces. It follows only
 /// quotes and brackets, and validates nothing.

@@ -218,16 +218,13 @@ Packet read_packet(std::string text, const Limits& limits) {
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
 
   JsonScan scan = scan_json(text, limits.depth);
-  if (scan.flaw == JsonScan::Flaw::too_deep) {
-    return packet_of(
-        unreadable(Outline::of(text), invalid_envelope("nesting exceeds the depth limit of " +
-                                                       std::to_string(limits.depth) + " levels")));
-  }
-  if (scan.flaw == JsonScan::Flaw::syntax) {
-    Malformed broken = unreadable(
-        Outline::of(text), {error_code::parse_error,
-                            "Parse error: invalid JSON at byte " + std::to_string(scan.offset)});
-    if (broken.kind == Malformed::Kind::notification) broken.kind = Malformed::Kind::request;
+  if (scan.flaw != JsonScan::Flaw::none) {
+    const std::string cause = describe(scan, limits.depth);
+    Malformed broken = unreadable(Outline::of(text), invalid_envelope(cause));
+    if (scan.flaw == JsonScan::Flaw::syntax) {
+      broken.error = {error_code::parse_error, "Parse error: " + cause};
+      if (broken.kind == Malformed::Kind::notification) broken.kind = Malformed::Kind::request;
+    }
     return packet_of(std::move(broken));
   }
   if (!is_utf8(text)) {

@@ -10,6 +10,8 @@ namespace autogate::mcp::downstream {
 namespace {
 
 constexpr std::size_t most_capability_sets = 64;
+/// While a call is parked, its server's other questions may be impossible to attribute.
+constexpr std::chrono::minutes longest_parking{15};
 
 // The first character of a state's content tells what a retry goes on with.
 constexpr char service_round = 's';
@@ -183,7 +185,8 @@ Task<Reply> StatelessClient::retry(Visit& visit) {
     if (!parked) {
       co_return Error{error_code::internal,
                       "The call that asked is no longer here, and its outcome is unknown. A server "
-                      "that asks questions in a session needs every retry on the same replica."};
+                      "that asks questions in a session needs the retry within 15 minutes, and on "
+                      "the same replica."};
     }
     parked.mapped()->resumed.raise();
     parked.mapped()->call->attach(request, visit.outlet);
@@ -248,7 +251,7 @@ Task<Reply> StatelessClient::follow(Visit& visit, std::shared_ptr<StatelessCall>
 
 Task<> StatelessClient::keep_parked(std::shared_ptr<StatelessClient> self, std::string name,
                                     std::shared_ptr<Parked> parked) {
-  const Deadline expiry = Clock::now() + RequestStates::default_lifetime;
+  const Deadline expiry = Clock::now() + longest_parking;
   co_await parked->resumed.wait(self->closing_.get_token(), expiry);
   if (self->parked_.erase(name) > 0) parked->call->cancel();
 }

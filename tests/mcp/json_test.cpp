@@ -120,7 +120,7 @@ TEST(Json, BoundsItsDepthWithoutRecursion) {
   const auto nested = [](std::size_t n) { return std::string(n, '[') + std::string(n, ']'); };
   EXPECT_TRUE(Json::parse(nested(8), 8));
   EXPECT_EQ(Json::parse(nested(9), 8).error().message,
-            "JSON nested deeper than the limit of 8 levels");
+            "nesting exceeds the depth limit of 8 levels");
   EXPECT_TRUE(Json::parse(nested(1'000'000), 1'000'000));
 }
 

@@ -126,6 +126,10 @@ bool Connection::admit_head() {
     refuse(403, {error_code::invalid_request, "Forbidden: " + *reason});
     return false;
   }
+  if (!parser_->chunked() && find_header(request_.headers, "Transfer-Encoding")) {
+    refuse(400, {error_code::invalid_request, "Invalid HTTP: Transfer-Encoding must be chunked"});
+    return false;
+  }
   reusable_ = parser_->keep_alive() && parser_->knows_chunks();
   const auto origin = find_header(request_.headers, "Origin");
   foreign_origin_ = origin && is_listed_origin(*origin, site_->options) ? *origin : "";
