@@ -150,7 +150,8 @@ std::set<std::string> exact_tests(const std::string& projection) {
 }
 
 std::string times(std::int64_t count) {
-  return count == 1 ? "once" : std::to_string(count) + " times";
+  if (count == 1) return "once";
+  return count == 2 ? "twice" : std::to_string(count) + " times";
 }
 
 class Adviser {

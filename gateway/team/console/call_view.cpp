@@ -103,13 +103,18 @@ void view_members(mcp::Object members, const std::string& owner, std::vector<Arg
 
 std::string gist_of(const mcp::Json& arguments) {
   const mcp::Object members(arguments);
-  const mcp::Json* telling = nullptr;
+  const auto shown = [](const mcp::Json& value) {
+    return policy::printable(policy::shorten(text_of_value(value), longest_gist));
+  };
   for (const std::string_view name : telling_arguments) {
-    if (telling == nullptr) telling = members.find(name);
+    if (const mcp::Json* telling = members.find(name)) return shown(*telling);
   }
-  if (members.empty()) return {};
-  return policy::printable(
-      policy::shorten(text_of_value(telling == nullptr ? arguments : *telling), longest_gist));
+  std::string gist;
+  for (const auto& [key, value] : members.members()) {
+    if (gist.size() > longest_gist) break;
+    gist += (gist.empty() ? "" : ", ") + shown(mcp::Json::string(key)) + ": " + shown(value);
+  }
+  return policy::shorten(gist, longest_gist);
 }
 
 void write_argument(std::string& json, const ArgumentView& view) {

@@ -104,7 +104,7 @@ export class Project {
   /** Starts an autogate command on a pseudo-terminal; what is written to its stdin is typed. */
   inTerminal(args, env) {
     const line = [autogate, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
-    return this.start("script", ["-qefc", line, "/dev/null"], env);
+    return this.start("script", ["-qefc", `exec ${line}`, "/dev/null"], env);
   }
 
   /** Starts `autogate serve` on a free port; `origin` is where it listens. */

@@ -48,7 +48,7 @@ function onKey(event) {
   if (document.querySelector("dialog[open]")) return;
   const key = event.key.toLowerCase();
   // A key that is held down may move through a list, but never answers call after call.
-  if (event.repeat && key !== "j" && key !== "k") return;
+  if (event.repeat && (key === "y" || key === "n")) return;
 
   const name = [...pages.keys()][Number(key) - 1];
   const action = name ? () => (location.hash = `#/${name}`) : page.keys?.[key];

@@ -15,17 +15,19 @@ import { span, whole } from "./words.js";
 /** A key or a click that was meant for the last call must not answer the next. */
 const timeToSee = 400;
 
-/** @type {Record<string, {label: string, done: string, style?: string, key?: string}>} */
+/** @type {Record<string, {label: string, style?: string, key?: string}>} */
 const wording = {
-  allow_once: { label: "Approve", done: "Approved", style: "approve", key: "Y" },
-  reject: { label: "Reject", done: "Rejected", style: "reject", key: "N" },
-  allow_always: { label: "Always allow", done: "Approved" },
-  switch_to_default: { label: "Switch mode", done: "Approved" },
+  allow_once: { label: "Approve", style: "approve", key: "Y" },
+  reject: { label: "Reject", style: "reject", key: "N" },
+  allow_always: { label: "Always allow" },
+  switch_to_default: { label: "Switch mode" },
 };
 
 /** @type {Entry[]} */
 let entries = [];
 let selected = "";
+/** The queue can tell of an answer before its request returns, or still list the call afterwards. */
+let answered = "";
 /** @type {Map<string, HTMLButtonElement>} */
 let buttons = new Map();
 const latest = latestOnly();
@@ -43,10 +45,12 @@ function ticking(time, phrase) {
 async function answer({ id, tool }, choice) {
   const offered = [...buttons.values()];
   for (const button of offered) button.disabled = true;
+  answered = id;
   try {
     await api(`approvals/${id}`, { choice });
-    toast(`${wording[choice].done} ${tool}`);
+    toast(choice === "reject" ? `Rejected ${tool}.` : `Approved ${tool}. If it was refused, have the agent repeat it.`);
   } catch (error) {
+    answered = "";
     for (const button of offered) button.disabled = false;
     throw error;
   }
@@ -73,22 +77,29 @@ function choicesOf(question) {
       rows.push(element("div", "choices", button, element("span", "muted", effect)));
     }
   }
-  usual.append(ticking(question.expires, (distance) => `Expires in ${distance}`));
+  usual.append(element("span", "more-below tag warn", "↓ More below"), ticking(question.expires, (distance) => `Expires in ${distance}`));
   return rows;
+}
+
+function markOverflow() {
+  const pane = byId("question");
+  pane.classList.toggle("has-more", pane.scrollHeight - pane.scrollTop - pane.clientHeight > 24);
 }
 
 /** @param {Question} question */
 function drawQuestion(question) {
   const { id, tool, principal, reason, approverOnly } = question;
   const blocks = argumentBlocks(question.arguments);
+  const from = principal === "local" ? "" : `, for ${principal}`;
   const call = element("div", "call");
   fill(call, [
-    element("div", "", element("h2", "", tool), element("p", "muted", `From ${principal} · approval ${id}`)),
+    element("div", "", element("h2", "", tool), element("p", "muted", `Approval ${id}${from}`)),
     note("warn", approverOnly ? "Why an approver is asked" : "Why you are asked", reason),
     ...blocks,
     blocks.length === 0 && element("p", "muted", "The call has no arguments."),
   ]);
   fill(byId("question"), [call, element("footer", "", ...choicesOf(question))]).scrollTop = 0;
+  markOverflow();
   const offered = [...buttons.values()];
   setTimeout(() => offered.forEach((button) => (button.disabled = false)), timeToSee);
 }
@@ -133,7 +144,7 @@ function entryLink({ id, tool, gist, principal, created }) {
     element("strong", "clipped", tool),
     ticking(created, (distance) => distance),
     element("code", "clipped", gist),
-    element("span", "clipped muted", principal),
+    principal !== "local" && element("span", "clipped muted", principal),
   );
   link.dataset.id = id;
   markCurrent(link, id === selected);
@@ -158,8 +169,8 @@ const holdsSelected = (list) => list.some(({ id }) => id === selected);
 /** @param {{total: number, approvals: Entry[]}} queue */
 function takeQueue({ total, approvals }) {
   const wasIdle = entries.length === 0;
-  const hasLeft = holdsSelected(entries) && !holdsSelected(approvals);
-  entries = approvals;
+  const hasLeft = selected !== answered && holdsSelected(entries) && !holdsSelected(approvals);
+  entries = approvals.filter(({ id }) => id !== answered);
   byId("waiting").textContent = total > 0 ? whole(total) : "";
   document.title = total > 0 ? `(${total}) autogate` : "autogate";
   drawQueue();
@@ -199,6 +210,9 @@ function move(step) {
   if (next) select(next.id);
 }
 
+byId("question").addEventListener("scroll", markOverflow);
+new ResizeObserver(markOverflow).observe(byId("question"));
+
 /** @type {import("./dom.js").Page} */
 export const approvalsPage = {
   async show([id]) {
@@ -207,6 +221,8 @@ export const approvalsPage = {
   keys: {
     j: () => move(1),
     k: () => move(-1),
+    arrowdown: () => byId("question").scrollBy(0, 80),
+    arrowup: () => byId("question").scrollBy(0, -80),
     y: () => buttons.get("allow_once")?.click(),
     n: () => buttons.get("reject")?.click(),
   },

@@ -35,12 +35,15 @@ function serverCard({ name, remote, state, problem, tools }) {
   );
 }
 
+/** @param {Server} one @param {Server} other */
+const downFirst = (one, other) => Number(other.state === "down") - Number(one.state === "down");
+
 /** @param {Server[]} servers */
 function drawServers(servers) {
   if (drawn === JSON.stringify(servers)) return;
   drawn = JSON.stringify(servers);
   const none = emptyState("The settings name no server", "For those that a client wraps, run autogate doctor.");
-  fill(byId("server-cards"), servers.length > 0 ? servers.map(serverCard) : [none]);
+  fill(byId("server-cards"), servers.length > 0 ? servers.toSorted(downFirst).map(serverCard) : [none]);
 }
 
 checkButton.onclick = async () => {
