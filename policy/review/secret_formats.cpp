@@ -23,7 +23,7 @@ constexpr auto token_formats = std::to_array<TokenFormat>({
     {"ATATT3", "atlassian-token", 40, in_word},
     {"GOCSPX-", "google-client-secret", 20, in_word},
     {"LTAI", "alibaba-access-key", 12, alphanumeric, true},
-    {"SG.", "sendgrid-key", 50, in_word | dot, true},
+
     {"dapi", "databricks-token", 32, small | digit, true},
     {"dckr_pat_", "docker-token", 20, in_word},
     {"dop_v1_", "digitalocean-token", 40},
@@ -64,7 +64,7 @@ constexpr auto token_formats = std::to_array<TokenFormat>({
     {"xoxp-", "slack-token", 10, in_word},
     {"xoxr-", "slack-token", 10, in_word},
     {"xoxs-", "slack-token", 10, in_word},
-    {"ya29.", "google-token", 20, in_word},
+    {"ya29.", "google-token", 20, in_word | dot},
 });
 
 /// Whether some piece between hyphens is too long for a word, or long and has a digit.
@@ -77,13 +77,17 @@ bool has_random_piece(std::string_view body) {
   return false;
 }
 
-std::optional<Secret> web_token_at(std::string_view text) {
-  const std::size_t header = run_of(text, in_word).size();
-  if (!text.substr(header).starts_with(".ey")) return std::nullopt;
-  const std::size_t claims = header + 1 + run_of(text.substr(header + 1), in_word).size();
-  if (!text.substr(claims).starts_with('.')) return std::nullopt;
-  return Secret{text.substr(0, claims + 1 + run_of(text.substr(claims + 1), in_word).size()),
-                "jwt"};
+/// Three parts with dots between them, the last two of at least these lengths.
+std::optional<Secret> dotted_token_at(std::string_view text, std::size_t second, std::size_t third,
+                                      std::string_view type) {
+  std::size_t end = run_of(text, in_word).size();
+  for (const std::size_t least : {second, third}) {
+    if (!text.substr(end).starts_with('.')) return std::nullopt;
+    const std::size_t length = run_of(text.substr(end + 1), in_word).size();
+    if (length < least) return std::nullopt;
+    end += 1 + length;
+  }
+  return Secret{text.substr(0, end), type};
 }
 
 /// Whoever knows the last part of these addresses can post.
@@ -123,9 +127,16 @@ bool is_key_line(std::string_view line, std::string_view after, bool follows) {
 
 }  // namespace
 
+std::vector<std::string_view> token_prefixes() {
+  std::vector<std::string_view> prefixes{"eyJ", "SG."};
+  for (const TokenFormat& format : token_formats) prefixes.push_back(format.prefix);
+  return prefixes;
+}
+
 std::optional<Secret> token_at(std::string_view text) {
   if (text.size() < shortest_token) return std::nullopt;
-  if (text.starts_with("eyJ")) return web_token_at(text);
+  if (text.starts_with("eyJ")) return dotted_token_at(text, 3, 0, "jwt");
+  if (text.starts_with("SG.")) return dotted_token_at(text, 20, 40, "sendgrid-key");
   const auto initial = [](const TokenFormat& format) { return format.prefix.front(); };
   for (const TokenFormat& format : std::ranges::equal_range(token_formats, text[0], {}, initial)) {
     if (text[1] != format.prefix[1] || !text.starts_with(format.prefix)) continue;
@@ -139,7 +150,10 @@ std::optional<Secret> token_at(std::string_view text) {
 
 std::optional<Secret> secret_of_url(std::string_view rest) {
   const auto ends_authority = [](char letter) {
-    return !is(letter, in_value) || letter == '/' || letter == '?' || letter == '#';
+    const bool may_be_in_password =
+        letter == '&' || letter == ';' || letter == '(' || letter == ')';
+    return !(is(letter, in_value) || may_be_in_password) || letter == '/' || letter == '?' ||
+           letter == '#';
   };
   const std::string_view authority(rest.begin(), std::ranges::find_if(rest, ends_authority));
   const std::size_t at_sign = authority.rfind('@');
@@ -150,7 +164,8 @@ std::optional<Secret> secret_of_url(std::string_view rest) {
   const std::string_view given = colon == std::string_view::npos ? user : user.substr(colon + 1);
   if (const auto token = token_at(given); token && token->text == given) return token;
   if (colon == std::string_view::npos) {
-    if (user.size() < 32 || (classes_in(user) & digit) == 0) return std::nullopt;
+    if (user.size() < 32 || run_of(user, in_word) != user || (classes_in(user) & digit) == 0)
+      return std::nullopt;
     return Secret{user, "token"};
   }
   if (given.empty() || stands_for_a_secret(given)) return std::nullopt;

@@ -94,14 +94,15 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-/// As in `RESET_PASSWORD = "reset-password"`, `apiKey: "OPENAI_API_KEY"` or a file's name.
+/// As in `RESET_PASSWORD = "reset-password"`, `apiKey: "OPENAI_API_KEY"` a version or a file's
+/// name.
 bool is_label(const SecretName& name, std::string_view value) {
   if (value.starts_with('/') || value.starts_with("./") || value.starts_with("../") ||
       value.starts_with("~/") || value.find("://") != std::string_view::npos ||
       ends_in(value, {".pem", ".key", ".json", ".txt", ":"})) {
     return true;
   }
-  if ((classes_in(value) & digit) != 0) return false;
+  if ((classes_in(value) & digit) != 0) return classes_in(value.substr(1)) == (digit | dot);
   const std::string letters = letters_of(value);
   const std::string name_letters = letters_of(name.text);
   return name_letters.find(letters) != std::string::npos ||

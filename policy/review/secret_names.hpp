@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -12,6 +13,10 @@ struct SecretName {
   /// It hardly ever names anything else. `token` alone may be a lexer's; `access_token` is not.
   bool is_sure = false;
 };
+
+/// Each name that `secret_name` knows holds one of these, in some letter case.
+inline constexpr auto name_clues = std::to_array<std::string_view>(
+    {"pas", "pwd", "oki", "sig", "uth", "ede", "oke", "ecr", "key"});
 
 /// Goes by the last words of a name in any spelling: `DB_PASSWORD`, `apiKey`, `--auth-token`.
 [[nodiscard]] std::optional<SecretName> secret_name(std::string_view name);

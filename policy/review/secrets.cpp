@@ -1,7 +1,9 @@
 #include "policy/review/secrets.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <optional>
+#include <utility>
 
 #include "policy/review/secret_formats.hpp"
 #include "policy/review/secret_names.hpp"
@@ -9,8 +11,6 @@
 
 namespace autogate::policy::secrets {
 namespace {
-
-constexpr std::size_t longest_value = 8192;
 
 void skip_blanks(std::string_view& text) { text.remove_prefix(run_of(text, blank).size()); }
 
@@ -30,7 +30,7 @@ bool skip_quote(std::string_view& text) {
 
 /// Stops before anything that a shell would act on.
 std::string_view value_at(std::string_view text) {
-  std::string_view value = run_of(text.substr(0, longest_value), in_value);
+  std::string_view value = run_of(text, in_value);
   if (value.ends_with('$') && starts_with_one_of(text.substr(value.size()), "({")) {
     value.remove_suffix(1);
   }
@@ -42,47 +42,95 @@ bool at_line_end(std::string_view text) {
   return text.empty() || starts_with_one_of(text, "\r\n#") || text.starts_with("\\n");
 }
 
+/// Some tokens have a dot after a short prefix.
+bool may_hold_token(std::string_view word, std::string_view rest) {
+  return word.size() >= shortest_token ||
+         (rest.starts_with('.') &&
+          run_of(rest.substr(1, shortest_token), in_word).size() == shortest_token);
+}
+
+/// Three characters of every word that can lead to a secret, in either letter case. Running past
+/// all others costs a fraction of looking at each word.
+class Clues {
+ public:
+  static constexpr std::size_t length = 3;
+
+  Clues() {
+    for (const std::string_view clue : token_prefixes()) add(clue);
+    for (const std::string_view clue : name_clues) add(clue);
+    for (const char* clue :
+         {"://", "-BE", "rer", "fie", "ysq", "adb", "ogi", " -p", " -u", "\t-p", "\t-u", "--u"}) {
+      add(clue);
+    }
+  }
+
+  /// Of the first that ends after `from`. Zero if there is none.
+  [[nodiscard]] std::size_t end_of_next(std::string_view text, std::size_t from) const {
+    std::size_t window = 0;
+    for (std::size_t at = from - std::min(from, length - 1); at < text.size(); ++at) {
+      window = slide(window, text[at]);
+      if (known_[window % known_.size()] && at >= from) return at + 1;
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr std::size_t bits = 5;
+
+  static std::size_t slide(std::size_t window, char letter) {
+    return window << bits | (static_cast<unsigned char>(letter) % (1U << bits));
+  }
+
+  void add(std::string_view clue) { known_.set(slide(slide(slide(0, clue[0]), clue[1]), clue[2])); }
+
+  std::bitset<std::size_t{1} << (length * bits)> known_;
+};
+
 class Search {
  public:
   explicit Search(std::string_view text) : text_(text) {}
 
   std::vector<Secret> run() && {
-    const char* const end = text_.data() + text_.size();
-    for (const char* at = text_.data(); at != end;) {
-      if (!is(*at, in_word)) {
-        ++at;
-        continue;
-      }
-      const std::string_view word = run_of({at, end}, in_word);
-      at += word.size();
-      const std::size_t known = found_.size();
-      examine(word, {at, end});
-      if (found_.size() > known) {
-        at = std::max(at, found_.back().text.data() + found_.back().text.size());
-      }
+    static const Clues clues;
+    for (std::size_t done = 0, clue = 0; (clue = clues.end_of_next(text_, done)) != 0;) {
+      // From the word before the clue, which a `://` needs.
+      std::size_t at = std::max(done, clue - std::min<std::size_t>(clue, Clues::length + 1));
+      while (at > done && is(text_[at - 1], in_word)) --at;
+      while (at < clue) at = step(at);
+      done = at;
     }
     return std::move(found_);
   }
 
  private:
+  /// Goes past one word and what it leads to, or past one other character.
+  std::size_t step(std::size_t at) {
+    const std::string_view word = run_of(text_.substr(at), in_word);
+    if (word.empty()) return at + 1;
+    at += word.size();
+    examine(word, text_.substr(at));
+    if (found_.empty()) return at;
+    const std::string_view last = found_.back().text;
+    return std::max(at, static_cast<std::size_t>(last.data() - text_.data()) + last.size());
+  }
+
   void examine(std::string_view word, std::string_view rest) {
     if (rest.starts_with("://")) {
-      add(secret_of_url(rest.substr(3)));
-    } else if ((word.size() >= shortest_token || (word.size() <= 4 && rest.starts_with('.'))) &&
-               add_token_in(word)) {
+      if (const auto secret = secret_of_url(rest.substr(3))) add_in_pieces(*secret);
+    } else if (may_hold_token(word, rest) && add_token_in(word)) {
       return;
     } else if (word.front() == '-' && add_after_dashes(word, rest)) {
       return;
     } else if (const std::optional<SecretName> name = secret_name(word)) {
-      add_named_value(*name, rest);
+      if (may_scan(rest)) add_named_value(*name, rest);
     } else if (word == "Bearer") {
       add_credentials(rest);
-    } else if (word.size() == 10 && equal_ignoring_case(word, "identified") && skip(rest, " by ") &&
-               skip_quote(rest)) {
+    } else if (word.size() == 10 && equal_ignoring_case(word, "identified") &&
+               skip(rest, " by '")) {
       add_quoted({word, "password", true}, rest);
-    } else if (word.starts_with("mysql") || word == "mariadb" || word == "sshpass") {
-      const std::string_view near = rest.substr(0, 200);
-      password_option_until_ = near.data() + std::min(near.find_first_of("\n;|&"), near.size());
+    } else if (word.starts_with("mysql") || word == "mariadb" || word == "sshpass" ||
+               word == "login") {
+      password_taker_ = word;
     }
   }
 
@@ -97,6 +145,23 @@ class Search {
 
   [[nodiscard]] char before(std::string_view word) const {
     return word.data() == text_.data() ? '\n' : *(word.data() - 1);
+  }
+
+  /// Each name in `password:password:…` would otherwise read all the rest as its value.
+  bool may_scan(std::string_view rest) {
+    if (rest.data() < scanned_until_) return ++rescans_ <= 4;
+    scanned_until_ = rest.data() + run_of(rest, in_value).size();
+    rescans_ = 0;
+    return true;
+  }
+
+  /// After a space, MySQL's takes no value.
+  bool p_gives_password(std::string_view option, std::string_view rest) {
+    const std::string_view taker = std::exchange(password_taker_, {});
+    if (taker.empty() || (taker.front() == 'm' && option == "-p" && rest.starts_with(' ')))
+      return false;
+    return std::string_view(taker.data(), option.data()).find_first_of("\n;|&") ==
+           std::string_view::npos;
   }
 
   /// A token may come after an escape (`\n`, `%3D`) or the start of a longer name.
@@ -115,9 +180,7 @@ class Search {
     const SecretName password{"password", "password", true};
     if (word.ends_with("--BEGIN")) {
       add_private_key(rest, found_);
-    } else if (word.starts_with("-p") && password_option_until_ != nullptr &&
-               word.data() < password_option_until_) {
-      password_option_until_ = nullptr;
+    } else if (word.starts_with("-p") && p_gives_password(word, rest)) {
       rest = from(word.data() + 2);
       skip_blanks(rest);
       add_literal(password, rest);
@@ -128,7 +191,8 @@ class Search {
       rest.remove_prefix(user.size());
       // `docker run -u 1000:1000` and `-u app:app` name a user and a group.
       const std::string_view value = skip(rest, ":") ? value_at(rest) : user;
-      const bool is_group = value == user || classes_in(value) == digit || value.size() < 6;
+      const bool is_group =
+          value == user || classes_in(value) == digit || value.size() < 6 || value.starts_with(':');
       if (!is_group) add_value(password, value, Written::as_literal);
     } else {
       return false;
@@ -137,6 +201,11 @@ class Search {
   }
 
   void add_named_value(const SecretName& name, std::string_view rest) {
+    if (before(name.text) == '<' && skip(rest, ">")) {
+      const std::string_view value = value_at(rest);
+      if (rest.substr(value.size()).starts_with("</")) add_value(name, value, Written::as_literal);
+      return;
+    }
     const bool is_key = skip_quote(rest);
     if (is_key) skip(rest, "]");
     const bool is_spaced = rest.starts_with(' ');
@@ -160,7 +229,9 @@ class Search {
       if (!rest.starts_with('-') && !name.text.starts_with("--no-")) add_literal(name, rest);
     } else if (name.type == "password" && name.is_sure && skip(rest, "'")) {
       add_quoted(name, rest);
-    } else if (skip(rest, "is ") || skip(rest, "to ") || name.is_sure) {
+    } else if (skip(rest, "is ") || skip(rest, "to ") ||
+               (name.is_sure && name.type == "password") ||
+               (name.is_sure && value_at(rest).size() >= 16)) {
       if (!skip_quote(rest)) skip(rest, "`");
       std::string_view value = value_at(rest);
       while (value.ends_with('.')) value.remove_suffix(1);
@@ -190,16 +261,14 @@ class Search {
     add_value(name, value_at(rest), Written::as_literal);
   }
 
-  /// What seems an opening quote may be a closing one, and the "value" a command. So operators stay
-  /// in sight, with whatever could be a program's name after them.
   void add_quoted(const SecretName& name, std::string_view rest) {
     if (add_scheme(rest)) return;
-    const std::string_view start = rest.substr(0, 512);
+    const std::string_view start = rest.substr(0, 256);
     const auto ends = [](char letter) {
       return static_cast<unsigned char>(letter) <= ' ' || letter == '"' || letter == '\'' ||
              letter == '\\' || letter == '`';
     };
-    std::string_view whole(start.begin(), std::ranges::find_if(start, ends));
+    const std::string_view whole(start.begin(), std::ranges::find_if(start, ends));
     const bool is_phrase = rest.substr(whole.size()).starts_with(' ');
     if (is_phrase || whole.find("$(") != std::string_view::npos ||
         whole.find('{') != std::string_view::npos) {
@@ -207,15 +276,21 @@ class Search {
     } else if (value_at(whole) == whole) {
       add_value(name, value_at(rest), Written::as_literal);
     } else if (is_secret_value(name, whole, Written::as_literal)) {
-      for (const char* const first = whole.data(); !whole.empty();) {
-        const std::string_view piece = value_at(whole);
-        const bool may_be_program = (classes_in(piece) & (capital | digit)) == 0 ||
-                                    piece.find('/') != std::string_view::npos;
-        if (!piece.empty() && (piece.data() == first || !may_be_program)) {
-          found_.push_back({piece, name.type});
-        }
-        whole.remove_prefix(std::min(piece.size() + 1, whole.size()));
+      add_in_pieces({whole, name.type});
+    }
+  }
+
+  /// What seems an opening quote may be a closing one, and the "password" a command. So operators
+  /// stay in sight, with whatever could be a program's name after them.
+  void add_in_pieces(const Secret& whole) {
+    for (std::string_view rest = whole.text; !rest.empty();) {
+      const std::string_view piece = value_at(rest);
+      const bool may_be_program =
+          (classes_in(piece) & (capital | digit)) == 0 || piece.find('/') != std::string_view::npos;
+      if (!piece.empty() && (piece.data() == whole.text.data() || !may_be_program)) {
+        found_.push_back({piece, whole.type});
       }
+      rest.remove_prefix(std::min(piece.size() + 1, rest.size()));
     }
   }
 
@@ -231,7 +306,8 @@ class Search {
     const std::string_view value = value_at(rest);
     const bool is_word =
         value.size() < 6 || (classes_in(value.substr(1)) & ~(dot | inert)) == small;
-    if (!is_word) add_value({"bearer", "token", true}, value, Written::as_literal);
+    const bool is_parameter = value.ends_with('=') && (classes_in(value) & (capital | digit)) == 0;
+    if (!is_word && !is_parameter) add_value({"bearer", "token", true}, value, Written::as_literal);
   }
 
   void add_value(const SecretName& name, std::string_view value, Written written) {
@@ -246,8 +322,9 @@ class Search {
 
   std::string_view text_;
   std::vector<Secret> found_;
-  /// The end of the last command in which `-p` gives a password.
-  const char* password_option_until_ = nullptr;
+  std::string_view password_taker_;  ///< The last command whose `-p` is a password.
+  const char* scanned_until_ = text_.data();
+  int rescans_ = 0;
 };
 
 }  // namespace

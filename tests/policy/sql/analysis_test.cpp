@@ -9,8 +9,12 @@
 #include <pthread.h>
 #include <rapidcheck/gtest.h>
 
+#include "tests/support/repeated.hpp"
+
 namespace autogate::policy::sql {
 namespace {
+
+using test::repeated;
 
 std::string label_of(std::string_view statements, std::string_view dialect = "postgres") {
   const Analysis analysis = analyse(statements, dialect);
@@ -21,12 +25,6 @@ std::string label_of(std::string_view statements, std::string_view dialect = "po
 void expect_all(std::string_view label, std::string_view dialect,
                 const std::vector<std::string>& texts) {
   for (const std::string& text : texts) EXPECT_EQ(label_of(text, dialect), label) << text;
-}
-
-std::string times(std::string_view piece, std::size_t count) {
-  std::string text;
-  for (std::size_t made = 0; made < count; ++made) text += piece;
-  return text;
 }
 
 TEST(Sql, AgreesWithEveryLabelledCase) {
@@ -56,7 +54,7 @@ TEST(Sql, PostgresReadsAreFast) {
               "SELECT column_name FROM information_schema.columns WHERE table_name = 'pg_authid'",
               "SELECT pg_catalog.lower('A'), current_setting('work_mem')", "SHOW search_path",
               "BEGIN READ ONLY; SELECT 1; COMMIT",
-              "SELECT * FROM t WHERE id IN (0" + times(",1", 20'000) + ")"});
+              "SELECT * FROM t WHERE id IN (0" + repeated(",1", 20'000) + ")"});
 }
 
 TEST(Sql, PostgresSideEffectsAndCredentialsNeedReview) {
@@ -124,7 +122,7 @@ TEST(Sql, LossOnItsFaceIsDestructive) {
               "-- a\rDROP TABLE t",
               "SELECT E'\\''; DROP TABLE t",
               "CREATE FUNCTION f() RETURNS int AS $$ SELECT 1 $$ LANGUAGE sql; DROP TABLE t",
-              times("INSERT INTO t VALUES (1);", 5'000) + "DROP TABLE t"});
+              repeated("INSERT INTO t VALUES (1);", 5'000) + "DROP TABLE t"});
 }
 
 TEST(Sql, AMentionOrADryRunIsNotAUse) {
@@ -200,11 +198,11 @@ TEST(Sql, DeepStatementsFitASmallStack) {
   const auto judge_all = [](void*) -> void* {
     for (const std::size_t depth : {400, 990, 1'490, 2'990, 30'000}) {
       expect_all("review", "postgres",
-                 {"SELECT 1" + times("+1", depth), "SELECT " + times("NOT ", depth) + "true",
-                  "SELECT 1" + times(" UNION SELECT 1", depth),
-                  "SELECT " + times("(SELECT ", depth) + times(")", depth),
-                  "SELECT ARRAY" + times("[", depth) + times("]", depth),
-                  "SELECT " + times("abs(", depth) + times(")", depth)});
+                 {"SELECT 1" + repeated("+1", depth), "SELECT " + repeated("NOT ", depth) + "true",
+                  "SELECT 1" + repeated(" UNION SELECT 1", depth),
+                  "SELECT " + repeated("(SELECT ", depth) + repeated(")", depth),
+                  "SELECT ARRAY" + repeated("[", depth) + repeated("]", depth),
+                  "SELECT " + repeated("abs(", depth) + repeated(")", depth)});
     }
     return nullptr;
   };
