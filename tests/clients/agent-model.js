@@ -57,15 +57,19 @@ const apis = [
 
 /**
  * `script` is an async generator of `{ name, input }`, or of nothing for a plain answer. Each
- * `yield` gives the text of the client's next request, which holds the call's result.
+ * `yield` gives the text of the client's next request, which holds the call's result. `strays` lists
+ * the requests for other paths.
  */
 export async function agentModel(project, script) {
-  const model = { finished: false };
+  const model = { finished: false, strays: [] };
   let count = 0;
   const server = http.createServer(async (request, response) => {
     const body = await text(request);
     const api = apis.find(([path]) => path.test(request.url))?.[1];
-    if (!api) return response.writeHead(404).end();
+    if (!api) {
+      model.strays.push(request);
+      return response.writeHead(404).end();
+    }
     let call;
     if (JSON.parse(body).tools?.length > 0) {
       const step = await script.next(body).catch((error) => void (model.failure = error));

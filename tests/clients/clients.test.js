@@ -30,18 +30,19 @@ async function play(t, client, options, script) {
   site.configure({ mcpServers: { rec: { profile } }, permissions: { ask: ["mcp__rec__write"], autoMode: classifier.settings } });
   const stage = { site, classifier, ran: () => rec.calls().map(({ name }) => name) };
   const model = await agentModel(site, (async function* () { yield* script(stage); })());
-  const { files, env, args, ...calls } = recipes[client](model.url, entry);
+  const { files, env, args, ...calls } = recipes[client](model.url, entry, `${model.url}/mcp?key=k3y`);
   Object.assign(stage, calls);
   for (const [name, content] of Object.entries(files)) site.write(site.path(name), content);
   await site.install(client, ...options);
 
   fs.mkdirSync(`${site.root}/tmp`);
   const program = `${import.meta.dirname}/node_modules/.bin/${client}`;
-  const agent = site.start(program, [...args, prompt], { ...env, TMPDIR: `${site.root}/tmp`, PWD: site.dir });
+  const agent = site.start(program, [...args, prompt], { ...env, TEAM: "core", TMPDIR: `${site.root}/tmp`, PWD: site.dir });
   agent.stdin.end();
   const status = await agent.ended;
   if (model.failure) throw model.failure;
   assert.ok(status === 0 && model.finished, `status ${status}\n${agent.out}\n${agent.err}`);
+  assert.ok(model.strays.some(({ url, headers }) => url === "/mcp?key=k3y" && headers["x-team"] === "is core"));
   assert.equal(new Set(site.decisions().map((line) => line.conversation)).size, 1);
 }
 

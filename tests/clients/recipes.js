@@ -1,11 +1,12 @@
 // How each client is set up before autogate, and run headless. Its own prompts for the shell are
 // off, so that only autogate can stop a command; those for MCP tools are left for autogate to lift.
 const prefixed = (tool, input) => ({ name: `mcp__rec__${tool}`, input });
+const byHttpUrl = (httpUrl) => ({ httpUrl, headers: { "X-Team": "is $TEAM" } });
 
 export const recipes = {
-  claude: (url, rec) => ({
+  claude: (url, rec, remote) => ({
     files: {
-      ".mcp.json": { mcpServers: { rec } },
+      ".mcp.json": { mcpServers: { rec, far: { type: "http", url: remote, headers: { "X-Team": "is ${TEAM}" } } } },
       "~/.claude/settings.json": { enableAllProjectMcpServers: true, permissions: { defaultMode: "default", allow: ["Bash"] } },
     },
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy", ENABLE_TOOL_SEARCH: "false", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
@@ -15,7 +16,7 @@ export const recipes = {
     delegate: (prompt) => ({ name: "Agent", input: { description: "help", prompt, subagent_type: "general-purpose", run_in_background: false } }),
   }),
 
-  codex: (url, rec) => ({
+  codex: (url, rec, remote) => ({
     files: {
       "~/.codex/config.toml": `model = "mock"
 model_provider = "mock"
@@ -30,6 +31,10 @@ wire_api = "responses"
 command = ${JSON.stringify(rec.command)}
 args = ${JSON.stringify(rec.args)}
 required = true
+
+[mcp_servers.far]
+url = "${remote}"
+http_headers = { X-Team = "is core" }
 `,
     },
     env: { MOCK_KEY: "dummy" },
@@ -38,9 +43,9 @@ required = true
     shell: (cmd) => ({ name: "exec_command", input: { cmd } }),
   }),
 
-  qwen: (url, rec) => ({
+  qwen: (url, rec, remote) => ({
     files: {
-      "~/.qwen/settings.json": { security: { auth: { selectedType: "openai" } }, mcpServers: { rec } },
+      "~/.qwen/settings.json": { security: { auth: { selectedType: "openai" } }, mcpServers: { rec, far: byHttpUrl(remote) } },
     },
     env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "mock" },
     args: ["--approval-mode", "yolo", "-p"],
@@ -49,20 +54,20 @@ required = true
     delegate: (prompt) => ({ name: "agent", input: { description: "help", prompt, subagent_type: "general-purpose", run_in_background: false } }),
   }),
 
-  gemini: (url, rec) => ({
-    files: { "~/.gemini/settings.json": { security: { auth: { selectedType: "gemini-api-key" } }, mcpServers: { rec } } },
+  gemini: (url, rec, remote) => ({
+    files: { "~/.gemini/settings.json": { security: { auth: { selectedType: "gemini-api-key" } }, mcpServers: { rec, far: byHttpUrl(remote) } } },
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy", GEMINI_CLI_TRUST_WORKSPACE: "true" },
     args: ["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p"],
     mcp: (tool, input) => ({ name: `mcp_rec_${tool}`, input }),
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
   }),
 
-  opencode: (url, rec) => ({
+  opencode: (url, rec, remote) => ({
     files: {
       "opencode.json": {
         model: "mock/m",
         provider: { mock: { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${url}/v1`, apiKey: "dummy" }, models: { m: {} } } },
-        mcp: { rec: { type: "local", command: [rec.command, ...rec.args] } },
+        mcp: { rec: { type: "local", command: [rec.command, ...rec.args] }, far: { type: "remote", url: remote, headers: { "X-Team": "is {env:TEAM}" } } },
       },
     },
     env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1", npm_config_offline: "true" },
