@@ -10,7 +10,7 @@ import { benchProgram } from "./support/load.js";
 const folder = `${repository}/tests/bench/cases`;
 const cases = Object.fromEntries([
   ...fs.readdirSync(folder).map((file) => [path.parse(file).name, [process.execPath, `${folder}/${file}`]]),
-  ...["decision", "review"].map((name) => [name, [benchProgram(name)]]),
+  ...["decision", "review", "store"].map((name) => [name, [benchProgram(name)]]),
 ]);
 const asked = process.argv.slice(2);
 if (!asked.every((name) => name in cases)) {

@@ -1,6 +1,7 @@
 #include "gateway/store/redis/records.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "gateway/store/listeners.hpp"
@@ -15,12 +16,31 @@ using Value = std::optional<std::string>;
 
 constexpr std::string_view record_space = "autogate:record:";
 constexpr std::string_view list_space = "autogate:list:";
+/// Records whose deletion is what keeps a call from running twice.
+constexpr std::array<std::string_view, 2> single_use_families{"approval:", "edge/request-state:"};
 /// A list is a sorted set of `RANK VALUE` with equal scores: a score could not hold a whole rank.
 constexpr std::size_t rank_digits = 19;
 
-constexpr const char* format_script = R"(
+// Gives the store's format. A server that has restarted or taken over may hold older data, in which
+// what has since been spent is back, so the records that match the further arguments are deleted.
+constexpr const char* greeting_script = R"(
   redis.call('SET', KEYS[1], ARGV[1], 'NX')
-  return tonumber(redis.call('GET', KEYS[1])))";
+  local format = tonumber(redis.call('GET', KEYS[1]))
+  local info = redis.pcall('INFO', 'server')
+  local run = type(info) == 'string' and string.match(info, 'run_id:(%x+)')
+  if format > tonumber(ARGV[1]) or not run or redis.call('GET', KEYS[2]) == run then
+    return format
+  end
+  for at = 2, #ARGV do
+    local cursor = '0'
+    repeat
+      local page = redis.call('SCAN', cursor, 'MATCH', ARGV[at], 'COUNT', 1000)
+      for _, key in ipairs(page[2]) do redis.call('DEL', key) end
+      cursor = page[1]
+    until cursor == '0'
+  end
+  redis.call('SET', KEYS[2], run)
+  return format)";
 
 // What the scripts that change a record start with. They get the channel, the notice of
 // the change, the record's lifetime (0 for none), and then their own arguments.
@@ -199,7 +219,11 @@ class RedisRecords final : public Records {
 
  private:
   static Link::Role commanding() {
-    return {.greeting = script(format_script, {"autogate:format"}, {std::to_string(store_format)}),
+    Command arguments{std::to_string(store_format)};
+    for (const std::string_view family : single_use_families) {
+      arguments.push_back(pattern_for(named(record_space, std::string(family))));
+    }
+    return {.greeting = script(greeting_script, {"autogate:format", "autogate:run"}, arguments),
             .greeted = [](const Reply& format) {
               if (format.number > store_format) throw newer_format("its store", format.number);
             }};

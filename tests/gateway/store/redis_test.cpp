@@ -85,6 +85,30 @@ TEST(Redis, RefusesANewerFormat) {
   EXPECT_THAT(complaint_about(server.url()), HasSubstr("newer autogate"));
 }
 
+TEST(Redis, AnOldSnapshotBringsBackNothingThatWasSpent) {
+  RedisServer server;
+  server.start();
+  const auto records = redis::open_records(server.url());
+  const std::vector<std::string> single_use{"approval:a", "edge/request-state:a"};
+  for (const std::string& key : single_use) await(records->put(key, "yes", 60s));
+  await(records->put("state:a", "kept", 60s));
+  EXPECT_EQ(await(redis::open_records(server.url())->get("approval:a")), "yes");
+  ASSERT_EQ(std::system(("redis-cli -p " + server.port() + " save >/dev/null").c_str()), 0);
+  server.stop();
+  server.start();
+
+  EXPECT_TRUE(eventually([&] { return complaint_about(*records).empty(); }));
+  EXPECT_EQ(await(records->get("state:a")), "kept");
+  for (const std::string& key : single_use) EXPECT_EQ(await(records->get(key)), std::nullopt);
+}
+
+TEST(Redis, WorksWhereDangerousCommandsAreForbidden) {
+  RedisServer server(
+      {"--user", "default", "on", "nopass", "~autogate:*", "&autogate:*", "+@all", "-@dangerous"});
+  server.start();
+  EXPECT_EQ(complaint_about(server.url()), "");
+}
+
 TEST(Redis, RefusesWhileAwayAndResumes) {
   RedisServer server;
   const auto records = redis::open_records(server.url());
