@@ -38,8 +38,9 @@ bool is_launcher(const ProcessInfo& process) {
   return std::ranges::find(launchers, name) != launchers.end();
 }
 
-std::int64_t unix_seconds() {
-  return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+/// In microseconds, since a list keeps one item of each rank.
+std::int64_t rank_of(std::chrono::system_clock::time_point time) {
+  return time.time_since_epoch() / std::chrono::microseconds(1);
 }
 
 /// Machines may share one Redis.
@@ -199,16 +200,20 @@ Task<> Noticeboard::put_listed(std::string list, std::string key, std::string va
                                std::chrono::seconds lifetime) {
   co_await records_->put(prefix_ + key, std::move(value), lifetime);
   std::vector<store::Addition> additions{
-      {prefix_ + list, {{unix_seconds(), std::move(key)}}, most_listed, lifetime}};
+      {prefix_ + list,
+       {{rank_of(std::chrono::system_clock::now()), std::move(key)}},
+       most_listed,
+       lifetime}};
   co_await records_->add(std::move(additions));
 }
 
 Task<std::set<std::string>> Noticeboard::listed_keys(std::string list,
                                                      std::chrono::seconds lifetime) {
   const std::vector<store::Item> items = co_await records_->items(prefix_ + list, most_listed);
+  const std::int64_t oldest = rank_of(std::chrono::system_clock::now() - lifetime);
   std::set<std::string> keys;
   for (const store::Item& item : items) {
-    if (item.rank + lifetime.count() >= unix_seconds()) keys.insert(item.value);
+    if (item.rank >= oldest) keys.insert(item.value);
   }
   co_return keys;
 }

@@ -131,6 +131,21 @@ for (const [client, variable] of [["codex"], ["claude", "CLAUDE_PROJECT_DIR"]]) 
   });
 }
 
+test("claude: servers that start together are each known to be gated", async (t) => {
+  const servers = ["a", "a-b", "a_b", "b"];
+  const { agent } = await hooked(t, "claude", { servers });
+  for (const name of servers) assert.equal((await agent.beforeCall(name, "post", {})).decision, "allow", name);
+});
+
+test("text that is not valid Unicode, or is large, stops neither a prompt nor a call", async (t) => {
+  const { agent, project, seen } = await hooked(t, "claude", { builtinTools });
+  await agent.prompt("cut in half: \ud83d");
+  const content = "\ud83d a line of text\n".repeat(50_000);
+  assert.equal((await agent.before("Write", { file_path: `${project.dir}/a.txt`, content })).decision, "allow");
+  await agent.shell("./deploy");
+  assert.match(seen(), /cut in half/);
+});
+
 test("blocks by hooks and by gateways count together", async (t) => {
   const { agent, model } = await hooked(t, "gemini", { builtinTools, servers: ["rec"] });
   model.judge = () => "block";

@@ -47,9 +47,8 @@ std::optional<policy::Tool> builtin_tool(const Client& client, const HookEvent& 
   const json::value& described = member(member(all, client.name), event.tool);
   if (!described.is_object()) return std::nullopt;
 
-  // These three are of use only for a client's tools, and so are no part of a profile's format.
+  // These two are of use only for a client's tools, and so are no part of a profile's format.
   json::object entry = described.get_object();
-  std::string patch = take_text(entry, "patch");
   std::string alias = take_text(entry, "alias");
   std::string subject = take_text(entry, "subject");
   json::object one;
@@ -58,7 +57,6 @@ std::optional<policy::Tool> builtin_tool(const Client& client, const HookEvent& 
                     .profile = config::parse_profile(one).at(event.tool),
                     .shares_file_system = true,
                     .base_directory = event.directory};
-  tool.profile.patch = std::move(patch);
   tool.profile.alias = std::move(alias);
   tool.profile.subject = std::move(subject);
   return tool;

@@ -124,6 +124,6 @@ export async function hooked(t, client, { servers = [], permissions, settings, .
   const mcpServers = Object.fromEntries(servers.map((name) => [name, { profile }]));
   project.configure({ mcpServers, permissions: { ...permissions, autoMode: model.settings }, ...settings });
   const agent = new Agent(project, client, options);
-  for (const name of servers) await agent.attach(name);
+  await Promise.all(servers.map((name) => agent.attach(name)));
   return { project, model, agent, seen: () => model.requests.at(-1).text };
 }
