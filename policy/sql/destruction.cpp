@@ -60,9 +60,12 @@ class Script {
       if (tokens_.peek().is_name()) return Danger{"TRUNCATE removes every row of a table"};
     } else if (head.is_any({"delete", "update"})) {
       if (auto danger = sweep()) return danger;
-    } else if (!is_block_ && tokens_.skip({"do"})) {
+    } else if (!is_block_ && !runs_literal_ && tokens_.skip({"do"})) {
       if (auto danger = block()) return danger;
+    } else if (is_block_ && tokens_.skip({"execute"})) {
+      if (auto danger = literal_statement()) return danger;
     } else if (tokens_.skip({"create"})) {
+      if (skip_to_query()) return rest(true);
       skip_routine();
     }
     return rest(head.is_any({"with", "copy", "("}));
@@ -111,13 +114,15 @@ class Script {
   std::optional<Danger> sweep() {
     const bool deletes = tokens_.take().is("delete");
     bool is_statement = false;  // Either word can also be a column's name.
-    bool narrowed = false;
+    bool narrowed = tokens_.skip({"top"}) && tokens_.peek().is("(");
     for (long depth = 0; !at_end_of_sweep(depth);) {
       const Token token = tokens_.take();
+      // After these, even a reserved word is a name.
+      if (token.is_any({".", "as"}) && tokens_.peek().is_name()) tokens_.take();
       depth += static_cast<long>(token.is("(")) - static_cast<long>(token.is(")"));
       if (depth > 0 || token.type != Token::Type::word) continue;
       if (token.is(deletes ? "from" : "set")) is_statement = true;
-      if (token.is_any({"limit", "top"}) || (token.is("join") && (deletes || !is_statement))) {
+      if (token.is("limit") || (token.is("join") && (deletes || !is_statement))) {
         narrowed = true;
       }
       if (token.is("where") && !holds_for_every_row()) narrowed = true;
@@ -150,6 +155,25 @@ class Script {
     return Script(tokens_.take().text, lexicon_, true).first_danger();
   }
 
+  /// `EXECUTE '…'`, unless more is joined to the string.
+  std::optional<Danger> literal_statement() {
+    if (tokens_.peek().type != Token::Type::string) return std::nullopt;
+    Script inner(tokens_.take().text, lexicon_, false);
+    inner.runs_literal_ = true;
+    return tokens_.peek().is(";") ? inner.first_danger() : std::nullopt;
+  }
+
+  /// Takes `TABLE name AS`, whose query is run.
+  bool skip_to_query() {
+    Lexer ahead = tokens_;
+    ahead.skip({"temp", "temporary", "unlogged"});
+    if (!ahead.skip({"table"})) return false;
+    while (!ahead.peek().is("as") && (ahead.peek().is_name() || ahead.peek().is("."))) ahead.take();
+    if (!ahead.skip({"as"})) return false;
+    tokens_ = ahead;
+    return true;
+  }
+
   /// The statements between a new trigger's or routine's `BEGIN` and `END` are stored, not run.
   void skip_routine() {
     bool is_routine = false;
@@ -168,6 +192,7 @@ class Script {
   Lexer tokens_;
   Lexicon lexicon_;
   bool is_block_;
+  bool runs_literal_ = false;  ///< Blocks within it are not followed, which bounds the depth.
 };
 
 }  // namespace

@@ -19,7 +19,8 @@ constexpr std::string_view postgres_functions =
     // Numbers.
     "abs acos asin atan atan2 cbrt ceil ceiling cos cosh cot degrees div exp floor gcd lcm ln log "
     "log10 mod num_nonnulls num_nulls pi pow power radians random round scale sign sin sinh sqrt "
-    "tan tanh trim_scale trunc width_bucket "
+    "tan tanh trim_scale trunc width_bucket acosd acosh asind asinh atan2d atand atanh bit_count "
+    "cosd cotd factorial min_scale sind tand "
     // Text and bytes.
     "ascii bit_length btrim char_length character_length chr concat concat_ws convert_from "
     "convert_to decode encode format gen_random_uuid get_bit get_byte initcap is_normalized left "
@@ -28,7 +29,7 @@ constexpr std::string_view postgres_functions =
     "regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table regexp_substr "
     "repeat replace reverse right rpad rtrim sha224 sha256 sha384 sha512 similar_to_escape "
     "split_part starts_with string_to_array string_to_table strpos substr substring to_char to_hex "
-    "to_number translate upper "
+    "to_number translate upper levenshtein pg_collation_for similarity to_ascii unaccent unistr "
     // Searching text.
     "phraseto_tsquery plainto_tsquery setweight to_tsquery to_tsvector ts_headline ts_rank "
     "ts_rank_cd websearch_to_tsquery "
@@ -42,7 +43,8 @@ constexpr std::string_view postgres_functions =
     "array_positions array_prepend array_remove array_replace array_to_string array_upper "
     "cardinality daterange enum_first enum_last enum_range family float8 generate_series "
     "generate_subscripts host int4 int4range int8 int8range isempty lower_inc lower_inf masklen "
-    "network numrange point text tsrange tstzrange unnest upper_inc upper_inf "
+    "network numrange point text tsrange tstzrange unnest upper_inc upper_inf array_fill bool "
+    "float4 int2 trim_array "
     // JSON.
     "array_to_json json_array_elements json_array_elements_text json_array_length json_build_array "
     "json_build_object json_each json_each_text json_extract_path json_extract_path_text "
@@ -67,7 +69,8 @@ constexpr std::string_view postgres_functions =
     "pg_last_xact_replay_timestamp pg_partition_tree pg_postmaster_start_time pg_relation_size "
     "pg_size_bytes pg_size_pretty pg_table_is_visible pg_table_size pg_tablespace_size "
     "pg_total_relation_size pg_type_is_visible pg_typeof pg_wal_lsn_diff shobj_description "
-    "to_regclass to_regtype version";
+    "to_regclass to_regtype version pg_client_encoding pg_conf_load_time pg_is_wal_replay_paused "
+    "pg_relation_filepath";
 
 // Besides those that they share with PostgreSQL.
 constexpr std::string_view sqlite_and_mysql_functions =

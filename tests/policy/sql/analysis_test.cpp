@@ -102,6 +102,11 @@ TEST(Sql, AFunctionWrittenAsAFieldIsStillACall) {
 TEST(Sql, LossOnItsFaceIsDestructive) {
   expect_all("destructive", "postgres",
              {"truncate t",
+              "UPDATE t SET top = 1",
+              "UPDATE t SET a = u.where FROM u",
+              "DELETE FROM t RETURNING id AS limit",
+              "CREATE TABLE s.x AS WITH d AS (DELETE FROM t RETURNING *) SELECT * FROM d",
+              "DO $$ BEGIN EXECUTE 'DROP TABLE t'; END $$",
               "DELETE FROM t WHERE true",
               "DELETE FROM t WHERE (1 = 1) RETURNING id",
               "UPDATE t SET a = 1 WHERE id = 2 OR 'a' = 'a'",
@@ -135,8 +140,9 @@ TEST(Sql, AMentionOrADryRunIsNotAUse) {
               "CREATE FUNCTION f() RETURNS void AS $$ SELECT 1; DELETE FROM t $$ LANGUAGE sql",
               "CREATE RULE r AS ON INSERT TO t DO (DELETE FROM u; DELETE FROM v)",
               "DELETE FROM t WHERE 1 = 1 AND id = 2", "DELETE FROM t WHERE a AND (b OR 1 = 1)",
-              "DELETE FROM t WHERE 1 = 0", "DELETE FROM t WHERE CURRENT OF c",
-              "DO $$ BEGIN DELETE FROM t WHERE id = 1; END $$",
+              "DELETE FROM t WHERE 1 = 0", "DELETE TOP (5) FROM t",
+              "DO $$ BEGIN EXECUTE 'DELETE FROM t ' || filter; END $$",
+              "DELETE FROM t WHERE CURRENT OF c", "DO $$ BEGIN DELETE FROM t WHERE id = 1; END $$",
               "DO $$ BEGIN UPDATE t SET a = CASE WHEN b THEN 1 ELSE 2 END WHERE id = 1; END $$",
               "MERGE INTO t USING u ON t.id = u.id WHEN MATCHED THEN DELETE"});
 }
