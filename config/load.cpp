@@ -102,6 +102,7 @@ void require_name_if_rules_do(const Overrides& overrides, const Settings& settin
 std::shared_ptr<const Team> team_of(const Layers& layers, const Context& context) {
   Team team = reading::read_team(layers.merged, context);
   team.serve.listen_is_managed = layers.listen_is_managed;
+  team.serve.public_url = read_public_url(layers.merged["serve"]["publicUrl"], context);
   team.policy_source = layers.policy_source;
   team.watched_files = layers.candidates;
   reading::append_new(team.watched_files, layers.records);
@@ -132,8 +133,8 @@ std::shared_ptr<const Settings> load(const Overrides& overrides) {
   settings.limits = read_limits(root["limits"]);
   settings.redis_url = root["store"]["redisUrl"].expanded();
   settings.redis_ca_file = root["store"]["caFile"].path();
-  settings.public_url = read_public_url(root["serve"]["publicUrl"], context);
   settings.team = team_of(layers, context);
+  settings.public_url = settings.team->serve.public_url;
 
   settings.policy.places = reading::read_places(layers, context, settings);
   settings.policy.places.workspace = std::move(workspace);

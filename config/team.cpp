@@ -105,7 +105,9 @@ std::string published_policy(const Settings& settings) {
 
   const policy::RuleTexts& rules = settings.rule_texts;
   object published = settings.team->published;
-  if (settings.mode_fixed || published.contains("tools")) {
+  if (settings.mode == policy::Mode::yolo) {
+    published.erase("tools");  // It would bind: no laptop could choose to be stricter.
+  } else if (settings.mode_fixed || published.contains("tools")) {
     published["tools"] = object{{"approvalMode", name_of(settings.mode)}};
   }
   published["permissions"] = object{{"allow", json_list(rules.allow)},

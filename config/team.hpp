@@ -50,6 +50,7 @@ struct Auth {
 struct Serve {
   std::string listen = "127.0.0.1:8740";
   bool listen_is_managed = false;
+  std::string public_url;  ///< Only if it is written in the settings.
   std::string certificate_file;
   std::string key_file;
   std::vector<std::string> allowed_hosts;

@@ -1,9 +1,10 @@
-#include <re2/re2.h>
-
 #include <algorithm>
+
+#include <re2/re2.h>
 
 #include "config/files.hpp"
 #include "config/reading/sections.hpp"
+#include "policy/review/quoting.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::config::reading {
@@ -12,15 +13,9 @@ namespace {
 constexpr std::size_t hints_limit = 50;
 constexpr std::size_t hint_characters_limit = 200;
 
-std::string first_characters(const std::string& text, std::size_t count) {
-  const auto past = std::ranges::find_if(
-      text, [&](unsigned char byte) { return (byte & 0xC0U) != 0x80 && count-- == 0; });
-  return {text.begin(), past};
-}
-
 void take_hints(const Setting& list, const Context& context, std::vector<std::string>& hints) {
   for (const Setting& entry : list.children) {
-    std::string hint = first_characters(entry.text(), hint_characters_limit);
+    std::string hint(policy::first_characters(entry.node->text, hint_characters_limit));
     if (std::ranges::count(hints, hint) > 0) continue;
     if (hints.size() == hints_limit) {
       context.notices.push_back(entry.about("ignored, with those after it; the limit is " +
@@ -146,7 +141,8 @@ policy::Hints read_hints(const Setting& root, const Context& context) {
 
 void add_hints(policy::Hints& hints, const policy::Hints& more) {
   using policy::Hints;
-  for (const auto list : {&Hints::allow, &Hints::soft_deny, &Hints::hard_deny, &Hints::environment}) {
+  for (const auto list :
+       {&Hints::allow, &Hints::soft_deny, &Hints::hard_deny, &Hints::environment}) {
     append_new(hints.*list, more.*list);
     if ((hints.*list).size() > hints_limit) (hints.*list).resize(hints_limit);
   }

@@ -21,6 +21,9 @@ namespace {
 using Schema = boost::json::object;
 using Type = jsonc::Node::Type;
 
+/// Finding each one's line takes a pass over the file.
+constexpr std::size_t notices_limit = 100;
+
 const Schema& root_schema() {
   static const boost::json::value schema = boost::json::parse(settings_schema());
   return schema.get_object();
@@ -216,7 +219,8 @@ class Checker {
       return false;
     }
     const auto* ignored = member.schema->if_contains("x-ignored");
-    if (ignored != nullptr && *ignored != "" && member.text() != "false") {
+    if (ignored != nullptr && *ignored != "" && member.text() != "false" &&
+        notices_.size() < notices_limit) {
       notices_.push_back(member.about("ignored; " + std::string(ignored->get_string())));
     }
     return ignored == nullptr;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "config/files.hpp"
 #include "config/reading/schema.hpp"
@@ -52,12 +53,12 @@ Oidc read_oidc(const Setting& entry) {
 void read_auth(const Setting& entry, Auth& auth) {
   auth.lists_keys = bool(entry["apiKeys"]);
   std::map<std::string, ApiKey> by_secret;
+  std::map<std::string, std::vector<std::string>> groups_by_name;
   for (const Setting& listed : entry["apiKeys"].children) {
     const ApiKey key = read_key(listed);
     const auto [known, is_new] = by_secret.emplace(key.key + key.sha256, key);
     if (known->second != key) listed.fail("has the same key as " + known->second.name);
-    const auto namesake = std::ranges::find(auth.api_keys, key.name, &ApiKey::name);
-    if (namesake != auth.api_keys.end() && namesake->groups != key.groups) {
+    if (groups_by_name.emplace(key.name, key.groups).first->second != key.groups) {
       listed.fail("keys with one name are one principal, and need the same groups");
     }
     if (is_new) auth.api_keys.push_back(key);
@@ -110,6 +111,28 @@ Group read_group(const Setting& entry, const Setting& root, const Context& conte
   return group;
 }
 
+/// A misspelt name would leave restrictions unused. Only where all members are known: those of
+/// keys.
+void notice_unused_names(const Setting& root, const Auth& auth, const Context& context) {
+  if (auth.oidc || auth.api_keys.empty()) return;
+  std::set<std::string_view> principals;
+  std::set<std::string_view> groups;
+  for (const ApiKey& key : auth.api_keys) {
+    principals.insert(key.name);
+    groups.insert(key.groups.begin(), key.groups.end());
+  }
+  const auto check = [&](const Setting& mention, std::string_view name, const auto& known) {
+    if (known.contains(name)) return;
+    context.notices.push_back(
+        mention.about("applies to no API key" + suggestion(name, {known.begin(), known.end()})));
+  };
+  for (const Setting& entry : root["groups"].children) check(entry, entry.key(), groups);
+  for (const Setting& entry : root["principals"].children) check(entry, entry.key(), principals);
+  for (const Setting& entry : root["auth"]["approvers"].children) {
+    check(entry, entry.expanded(), groups);
+  }
+}
+
 boost::json::object published_part(const Setting& root) {
   boost::json::object forbid;
   for (const Setting& key : root["forbid"].children) forbid[key.key()] = key.node->to_value();
@@ -128,7 +151,10 @@ boost::json::object published_part(const Setting& root) {
 
 Team read_team(const Setting& root, const Context& context) {
   Team team{.published = published_part(root)};
-  context.if_available([&] { read_auth(root["auth"], team.auth); });
+  context.if_available([&] {
+    read_auth(root["auth"], team.auth);
+    notice_unused_names(root, team.auth, context);
+  });
   context.if_available([&] { read_serve(root["serve"], team.serve); });
   for (const Setting& entry : root["groups"].children) {
     team.groups.emplace(entry.key(), read_group(entry, root, context));

@@ -14,25 +14,26 @@ namespace {
 constexpr std::size_t verified_tokens_limit = 20'000;
 constexpr std::chrono::seconds issuer_poll_interval{1};
 
-/// Tokens whose signatures have been checked, by digest. Callable from any thread.
+/// Tokens whose signatures have been checked. They are kept whole, since a digest of one costs more
+/// than the rest of admitting a call. Callable from any thread.
 class VerifiedTokens {
  public:
   using Keys = std::shared_ptr<const Issuer::Published>;
 
   /// Empty once it has expired, or the issuer's keys are no longer those that it was checked with.
-  std::optional<Identity> find(const std::string& digest, const Keys& keys) const {
+  std::optional<Identity> find(const std::string& token, const Keys& keys) const {
     const std::lock_guard lock(mutex_);
-    const auto found = tokens_.find(digest);
+    const auto found = tokens_.find(token);
     if (keys != keys_ || found == tokens_.end() || has_expired(*found)) return std::nullopt;
     return found->second.identity;
   }
 
-  void add(const std::string& digest, const Keys& keys, const Identity& identity,
+  void add(const std::string& token, const Keys& keys, const Identity& identity,
            std::chrono::system_clock::time_point expires) {
     const std::lock_guard lock(mutex_);
     if (keys != keys_ || tokens_.size() >= verified_tokens_limit) tokens_.clear();
     keys_ = keys;
-    tokens_[digest] = {identity, expires};
+    tokens_[token] = {identity, expires};
   }
 
  private:
@@ -71,13 +72,13 @@ struct Identities::Roster {
     return responses::challenge(code, why, parameters);
   }
 
-  /// Checks an access token, which is remembered under `digest`; or with no digest, an ID token.
-  mcp::Task<Admission> verify(mcp::Executor home, std::string text, std::string digest,
-                              std::string resource) {
+  enum class Use { access, sign_in };
+
+  mcp::Task<Admission> verify(mcp::Executor home, std::string text, Use use, std::string resource) {
     const std::optional<Token> token = issuer ? Token::parse(text) : std::nullopt;
     if (!token) co_return challenge("invalid_token", "this is no known key or token", resource);
     const config::Oidc& oidc = issuer->oidc();
-    const bool grants_access = !digest.empty();
+    const bool grants_access = use == Use::access;
     const mcp::Result<Claims> claims = token->claims(
         oidc, grants_access ? oidc.audience : oidc.client_id, std::chrono::system_clock::now());
     if (!claims) co_return challenge("invalid_token", claims.error().message, resource);
@@ -103,7 +104,7 @@ struct Identities::Roster {
       if (std::ranges::count(claims->scopes, scope) > 0) continue;
       co_return challenge("insufficient_scope", "the token lacks the scope " + scope, resource);
     }
-    verified.add(digest, published, found, claims->expires);
+    verified.add(text, published, found, claims->expires);
     co_return found;
   }
 
@@ -186,19 +187,20 @@ mcp::Task<Admission> Identities::admit(std::string token, std::string resource) 
   const std::shared_ptr<Roster> known = roster();
   if (token.empty()) co_return known->challenge("", "this needs Authorization: Bearer", resource);
 
-  std::string digest = mcp::to_hex(mcp::sha256(token));
-  if (const auto key = known->keys.find(digest); key != known->keys.end()) co_return key->second;
   if (known->issuer) {
-    std::optional<Identity> verified = known->verified.find(digest, known->issuer->published());
+    std::optional<Identity> verified = known->verified.find(token, known->issuer->published());
     if (verified) co_return std::move(*verified);
   }
-  co_return co_await known->verify(home_, std::move(token), std::move(digest), std::move(resource));
+  const auto key = known->keys.find(mcp::to_hex(mcp::sha256(token)));
+  if (key != known->keys.end()) co_return key->second;
+  co_return co_await known->verify(home_, std::move(token), Roster::Use::access,
+                                   std::move(resource));
 }
 
 mcp::Task<Admission> Identities::admit_id_token(std::string token) {
   if (!sign_in()) co_return responses::challenge("invalid_token", "signing in is not set up");
   const std::shared_ptr<Roster> known = roster();
-  co_return co_await known->verify(home_, std::move(token), std::string(), std::string());
+  co_return co_await known->verify(home_, std::move(token), Roster::Use::sign_in, std::string());
 }
 
 std::optional<SignIn> Identities::sign_in() const {

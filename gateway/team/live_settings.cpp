@@ -118,6 +118,11 @@ class LiveSettings::State {
 
   bool is_stale() const { return stale_; }
 
+  void set_own_url(std::string url) {
+    own_url_ = std::move(url);
+    publish(current());
+  }
+
   /// False if the policy could not be fetched.
   mcp::Task<bool> refresh_policy(mcp::Clock::duration patience, std::stop_token stop) {
     const Snapshot settings = current();
@@ -205,7 +210,15 @@ class LiveSettings::State {
     }
     seen_ = loaded_;
     stale_ = false;
+    publish(std::move(fresh));
+  }
 
+  void publish(Snapshot fresh) {
+    if (fresh->public_url.empty() && !own_url_.empty()) {
+      auto linked = std::make_shared<config::Settings>(*fresh);
+      linked->public_url = own_url_;
+      fresh = std::move(linked);
+    }
     const std::lock_guard lock(mutex_);
     for (const config::ApiKey& key : fresh->team->auth.api_keys) {
       groups_of_keys_[key.name] = key.groups;
@@ -215,6 +228,7 @@ class LiveSettings::State {
   }
 
   const config::Overrides overrides_;
+  std::string own_url_;
   std::function<void()> changed_;
   FileStamps loaded_;  ///< Of the files in force.
   FileStamps seen_;    ///< Of those last tried.
@@ -240,6 +254,8 @@ Snapshot LiveSettings::of(const std::string& principal,
                           const std::vector<std::string>& groups) const {
   return state_->of(principal, groups);
 }
+
+void LiveSettings::set_own_url(std::string url) { state_->set_own_url(std::move(url)); }
 
 bool LiveSettings::is_stale() const { return state_->is_stale(); }
 

@@ -31,6 +31,9 @@ class LiveSettings {
   /// calls `changed` after each change. Settings that are bad leave the last good ones in force.
   mcp::Task<> follow(std::function<void()> changed, std::stop_token stop);
 
+  /// Where links lead unless the settings give a `publicUrl`. Call on the executor of `follow`.
+  void set_own_url(std::string url);
+
   /// Whether the files as they are now have been turned down.
   [[nodiscard]] bool is_stale() const;
 

@@ -31,7 +31,7 @@ std::string server_in(std::string_view path) {
 
 /// The gateway's address as the client knows it.
 std::string public_origin(const config::Settings& settings, const mcp::http::Request& request) {
-  if (!settings.public_url.empty()) return settings.public_url;
+  if (!settings.team->serve.public_url.empty()) return settings.team->serve.public_url;
   const std::string host(find_header(request.headers, "Host").value_or(""));
   const std::optional<config::Oidc>& oidc = settings.team->auth.oidc;
   const bool secure = !settings.team->serve.certificate_file.empty() ||

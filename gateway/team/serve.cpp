@@ -6,6 +6,7 @@
 #include <functional>
 #include <thread>
 
+#include <boost/asio/ip/host_name.hpp>
 #include <sys/resource.h>
 
 #include "gateway/team/routes.hpp"
@@ -28,11 +29,6 @@ mcp::http::ServerOptions listening_options(const config::Settings& settings,
                                            const ListenAddress& address) {
   const config::Serve& serve = settings.team->serve;
   const config::Auth& auth = settings.team->auth;
-  const bool local = config::is_loopback(address.host);
-  if (!local && !auth.required()) {
-    throw std::runtime_error("without \"auth\" in the settings, serve listens only on loopback; " +
-                             address.host + " would let anybody in");
-  }
   mcp::http::ServerOptions options{.host = address.host,
                                    .port = address.port,
                                    .certificate_file = serve.certificate_file,
@@ -42,7 +38,9 @@ mcp::http::ServerOptions listening_options(const config::Settings& settings,
                                    .body_limit = settings.limits.message_bytes};
   // Checking Host stops DNS rebinding, which gains nothing where each request needs a credential;
   // and balancers and probes use names that we cannot know.
-  if (!local && serve.allowed_hosts.empty()) options.allowed_hosts.emplace_back("*");
+  if (!config::is_loopback(address.host) && serve.allowed_hosts.empty()) {
+    options.allowed_hosts.emplace_back("*");
+  }
   for (const std::string& text : {settings.public_url, auth.oidc ? auth.oidc->audience : ""}) {
     if (const auto url = mcp::http::Url::parse(text)) {
       options.allowed_hosts.push_back(url->host);
@@ -78,6 +76,7 @@ class Gateway {
         server_(workers, options, std::bind_front(&Routes::handle, &routes_)) {}
 
   mcp::Task<> run() {
+    settings_.set_own_url(own_url());
     const std::stop_token stop = finished_.get_token();
     std::vector<mcp::Task<>> duties;
     duties.push_back(handle_signals(
@@ -117,11 +116,22 @@ class Gateway {
     co_await hub_.close();
   }
 
+  [[nodiscard]] std::string origin_at(const std::string& host) const {
+    return (options_.certificate_file.empty() ? "http://" : "https://") +
+           (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" +
+           std::to_string(server_.port());
+  }
+
+  /// Never from a request's Host: a caller could then send approvers to a page of its own.
+  [[nodiscard]] std::string own_url() const {
+    const std::optional<config::Oidc> oidc = settings_.current()->team->auth.oidc;
+    if (const auto url = mcp::http::Url::parse(oidc ? oidc->audience : "")) return url->origin;
+    const bool everywhere = options_.host == "0.0.0.0" || options_.host == "::";
+    return origin_at(everywhere ? boost::asio::ip::host_name() : options_.host);
+  }
+
   void announce() const {
-    const std::string& host = options_.host;
-    const std::string origin = (options_.certificate_file.empty() ? "http://" : "https://") +
-                               (host.find(':') == std::string::npos ? host : "[" + host + "]") +
-                               ":" + std::to_string(server_.port());
+    const std::string origin = origin_at(options_.host);
     if (settings_.current()->servers.empty()) log::warn("the settings name no server");
     if (!identities_->required()) log::info("console: " + origin + "/#token=" + operator_token_);
     log::info("listening on " + origin);
@@ -160,18 +170,27 @@ ListenAddress parse_listen_address(const std::string& text) {
   return address;
 }
 
-void serve(config::Overrides overrides, std::optional<std::string> listen) {
+ListenAddress listen_address(const config::Settings& settings, std::optional<std::string> flag) {
+  const config::Serve& wishes = settings.team->serve;
+  if (flag && wishes.listen_is_managed) {
+    log::warn("serve.listen is managed, so --listen is ignored");
+    flag.reset();
+  }
+  ListenAddress address = parse_listen_address(flag.value_or(wishes.listen));
+  if (!config::is_loopback(address.host) && !settings.team->auth.required()) {
+    throw std::runtime_error("without \"auth\" in the settings, serve listens only on loopback; " +
+                             address.host + " would let anybody in");
+  }
+  return address;
+}
+
+void serve(config::Overrides overrides, const std::optional<std::string>& listen) {
   overrides.serving = true;
   LiveSettings settings(std::move(overrides));
   mcp::run_to_end(settings.prepare());
   const auto first = settings.current();
   const config::Serve& wishes = first->team->serve;
-  if (listen && wishes.listen_is_managed) {
-    log::warn("serve.listen is managed, so --listen is ignored");
-    listen.reset();
-  }
-  const auto options =
-      listening_options(*first, parse_listen_address(listen.value_or(wishes.listen)));
+  const auto options = listening_options(*first, listen_address(*first, listen));
   raise_descriptor_limit();
 
   Workers workers(wishes.threads.value_or(std::max(std::thread::hardware_concurrency(), 1U)));

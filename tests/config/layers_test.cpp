@@ -146,6 +146,9 @@ TEST_F(Layering, PublishesAPolicyThatLoadsAsItWas) {
   EXPECT_EQ(laptop.mode, policy::Mode::manual);
   EXPECT_EQ(laptop.rule_texts.ask, Texts{"Read"});
   EXPECT_EQ(published_policy(laptop), published);
+
+  managed(R"({"tools": {"approvalMode": "yolo"}})");
+  EXPECT_THAT(published_policy(loaded()), testing::Not(testing::HasSubstr("yolo")));
 }
 
 }  // namespace

@@ -104,6 +104,13 @@ TEST_F(Load, PassesOverOtherProgramsKeys) {
   EXPECT_THAT(settings.notices, testing::ElementsAre(testing::HasSubstr("a.trust: ignored")));
 }
 
+TEST_F(Load, NoticesAGroupThatNoKeyIsIn) {
+  user(R"({"auth": {"apiKeys": [{"name": "ci", "key": "k", "groups": ["bots"]}]},
+           "groups": {"bots": {}, "bot": {}}, "principals": {"ci": {}}})");
+  EXPECT_THAT(loaded().notices, testing::ElementsAre(testing::EndsWith(
+                                    R"(groups.bot: applies to no API key; did you mean "bots"?)")));
+}
+
 TEST_F(Load, ExpandsVariablesOnce) {
   set_variable("WORD", "$HOME");
   set_variable("BLANK", "");

@@ -2,6 +2,7 @@
 
 #include "gateway/cli/command.hpp"
 #include "gateway/cli/terminal.hpp"
+#include "gateway/store/redis/address.hpp"
 #include "gateway/team/policy_fetch.hpp"
 #include "gateway/team/serve.hpp"
 #include "mcp/http/url.hpp"
@@ -67,7 +68,11 @@ int run(const Invocation& invocation) {
   const auto settings = config::load(invocation.overrides());
   for (const std::string& notice : settings->notices) log::warn(notice);
   if (!settings->lockdown.empty()) throw std::runtime_error("nothing runs: " + settings->lockdown);
-  std::ignore = team::parse_listen_address(settings->team->serve.listen);
+  std::ignore = team::listen_address(*settings, std::nullopt);
+  if (!settings->redis_url.empty()) {
+    const auto address = store::redis::Address::parse(settings->redis_url);
+    if (!address) throw std::runtime_error(address.error().message);
+  }
   std::cout << summary_of(*settings) << styled(Style::green, "The settings are valid.") << '\n';
   return 0;
 }

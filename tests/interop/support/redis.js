@@ -31,6 +31,8 @@ export async function startRedis(project, args = []) {
     async start() {
       child = await started(project.start("redis-server", [...options, ...args]), /Ready to accept/);
     },
+    command: (...words) => project.start("redis-cli", ["-p", `${port}`, ...words]).ended,
+    signal: (name) => child.kill(name),
     async stop() {
       child.kill("SIGKILL");
       await child.ended;
