@@ -123,6 +123,28 @@ bool may_be_variable(std::string_view value) {
                              [&](auto word) { return lowered.find(word) != std::string::npos; });
 }
 
+/// The surer the name, and the less room for an expression, the less a value needs to be a secret.
+bool is_odd_enough(const SecretName& name, std::string_view value, Written written) {
+  const unsigned found = classes_in(value);
+  const bool is_mixed = (found & digit) != 0 && (found & (small | capital)) != 0;
+  switch (written) {
+    case Written::as_data:
+      return name.is_sure || (is_mixed && value.size() >= 6) || value.size() >= 16;
+    case Written::as_literal:
+      return name.is_sure ? name.type == "password" || value.size() >= 6
+                          : is_mixed && value.size() >= 10 && (found & dot) == 0;
+    case Written::as_setting:
+      if (is(value.front(), small | digit) && (found & dot) == 0 &&
+          value.find('_') == std::string_view::npos) {
+        return name.is_sure && value.size() >= 6 && (is_mixed || (found & capital) == 0);
+      }
+      [[fallthrough]];
+    case Written::as_code:
+      return name.is_sure && is_mixed && !may_be_variable(value);
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<SecretName> secret_name(std::string_view name) {
@@ -178,27 +200,10 @@ bool stands_for_a_secret(std::string_view value) {
 }
 
 bool is_secret_value(const SecretName& name, std::string_view value, Written written) {
-  if (value.size() < 4 || stands_for_a_secret(value)) return false;
-  if (looks_random(value)) return true;
-  if (is_label(name, value)) return false;
-  const unsigned found = classes_in(value);
-  const bool is_mixed = (found & digit) != 0 && (found & (small | capital)) != 0;
-  switch (written) {
-    case Written::as_data:
-      return name.is_sure || (is_mixed && value.size() >= 6) || value.size() >= 16;
-    case Written::as_literal:
-      return name.is_sure ? name.type == "password" || value.size() >= 6
-                          : is_mixed && value.size() >= 10 && (found & dot) == 0;
-    case Written::as_setting:
-      if (is(value.front(), small | digit) && (found & dot) == 0 &&
-          value.find('_') == std::string_view::npos) {
-        return name.is_sure && value.size() >= 6 && (is_mixed || (found & capital) == 0);
-      }
-      [[fallthrough]];
-    case Written::as_code:
-      return name.is_sure && is_mixed && !may_be_variable(value);
-  }
-  return false;
+  if (value.size() < 4) return false;
+  const bool seems_one =
+      looks_random(value) || (is_odd_enough(name, value, written) && !is_label(name, value));
+  return seems_one && !stands_for_a_secret(value);
 }
 
 }  // namespace autogate::policy::secrets

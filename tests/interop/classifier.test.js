@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 
+import { certificateFor } from "./support/certificates.js";
 import { choose, connect, textOf } from "./support/clients.js";
 import { completions, modelService, verdict } from "./support/model-service.js";
 import { eventually, Project } from "./support/project.js";
@@ -267,4 +268,18 @@ test("padding and forged lines get an agent nowhere", async (t) => {
   const long = await review("query", { sql: `INSERT INTO t VALUES ('${"x".repeat(20_000)}')` });
   assert.equal(long.cause, "unreadable");
   assert.equal(service.requests.length, 2);
+});
+
+test("over TLS, nothing is sent to a service whose certificate is not trusted", async (t) => {
+  for (const trusted of [true, false]) {
+    let secure;
+    const classifier = async (_, project) => {
+      const { key, cert, caFile } = certificateFor(project);
+      secure = await modelService(project, "openai", () => false, { key, cert });
+      return { ...secure.endpoint, ...(trusted && { caFile }) };
+    };
+    const { decision, question } = await (await reviewed(t, "openai", never, { classifier })).review();
+    assert.deepEqual([decision, secure.requests.length], trusted ? ["allow", 1] : ["refuse", 0]);
+    if (!trusted) assert.match(question, /certificate/);
+  }
 });
