@@ -111,19 +111,17 @@ bool is_verbatim(std::string_view text) {
 }
 
 /// The log does not hold the tool's profile, but a projection puts what that names first.
-std::optional<policy::Call> replayed(const config::Settings& settings, const ToolHistory& history,
-                                     const std::string& projection) {
+std::optional<policy::Call> replayed(policy::Tool tool, Kind kind, const std::string& projection) {
   try {
     const policy::Arguments arguments(team::arguments_in(projection));
-    policy::Tool tool = config::assumed_tool(settings, history.server, history.name);
-    if (tool.profile.kind != history.kind) {
+    if (tool.profile.kind != kind) {
       const auto& tree = arguments.tree();
       const std::string first = tree.empty() ? "" : std::string(tree.begin()->key());
-      tool.profile = {.kind = history.kind};
-      if (history.kind == Kind::shell) tool.profile.command = first;
-      if (history.kind == Kind::sql) tool.profile.statement = first;
-      if (history.kind == Kind::fetch) tool.profile.url = first;
-      if (history.kind == Kind::read || history.kind == Kind::write) tool.profile.paths = {first};
+      tool.profile = {.kind = kind};
+      if (kind == Kind::shell) tool.profile.command = first;
+      if (kind == Kind::sql) tool.profile.statement = first;
+      if (kind == Kind::fetch) tool.profile.url = first;
+      if (kind == Kind::read || kind == Kind::write) tool.profile.paths = {first};
     }
     return policy::Call{std::make_shared<const policy::Tool>(std::move(tool)), arguments};
   } catch (const policy::BadArguments&) {
@@ -160,6 +158,7 @@ class Adviser {
       : settings_(settings), least_(least) {}
 
   void consider(const ToolHistory& tool) {
+    assumed_ = config::assumed_tool(settings_, tool.server, tool.name);
     std::vector<const Entry*> calls;
     calls.reserve(tool.calls.size());
     for (const Entry& call : tool.calls) calls.push_back(&call);
@@ -206,7 +205,7 @@ class Adviser {
 
   /// Empty if the call would run as things are, or no rule would do.
   std::vector<std::string> rules_for(const ToolHistory& tool, const std::string& projection) {
-    const std::optional<policy::Call> call = replayed(settings_, tool, projection);
+    const std::optional<policy::Call> call = replayed(assumed_, tool.kind, projection);
     if (!call) return {};
     return policy::narrowest_rules(settings_.policy, *call, gate::local_files());
   }
@@ -274,6 +273,7 @@ class Adviser {
 
   const config::Settings& settings_;
   std::int64_t least_;
+  policy::Tool assumed_;  ///< The one under consideration.
   std::map<std::string, Verdicts> support_;
   std::set<std::string> open_ended_;
   std::vector<std::vector<std::string>>

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "gateway/store/change_watcher.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/store/stored_object.hpp"
 #include "policy/names.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "gateway/store/audit_file.hpp"
 #include "gateway/store/background.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 
 namespace autogate::store {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "gateway/store/call_batch.hpp"
 #include "gateway/store/conversation_keys.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/store/state_cache.hpp"
 #include "gateway/store/stored_object.hpp"
 #include "mcp/log.hpp"

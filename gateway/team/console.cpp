@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "gateway/store/background.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/team/console/approvals.hpp"
 #include "gateway/team/console/history.hpp"
 #include "gateway/team/console/servers.hpp"

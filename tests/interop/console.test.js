@@ -49,7 +49,7 @@ test("no other call slips under the finger when the selected one is withdrawn", 
   const cancel = new AbortController();
   const first = client.callTool({ name: "post", arguments: { text: "first" } }, undefined, cancel);
   await answerable(page, "first");
-  const second = client.call("post", { text: "second" });
+  const second = client.call("post", { text: "second", padding: `${"x".repeat(100_000)}the end` });
   await page.locator("#queue a").nth(1).waitFor();
   cancel.abort();
   await assert.rejects(first);
@@ -58,6 +58,8 @@ test("no other call slips under the finger when the selected one is withdrawn", 
   await page.keyboard.press("y");
   assert.equal((await pendingApprovals(project)).length, 1);
   await page.locator("#queue a").click();
+  await page.getByRole("button", { name: "1 line not shown" }).click();
+  await page.getByText("the end", { exact: true }).waitFor();
   await page.getByRole("button", { name: "Reject" }).click();
   assert.match(textOf(await second), /rejected/);
   page.assertClean();

@@ -5,7 +5,7 @@
 #include "gateway/cli/log_options.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/cli/tolerant_settings.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/store/store.hpp"
 #include "policy/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::store {

@@ -4,7 +4,7 @@
 
 #include "gateway/gate/wording.hpp"
 #include "gateway/store/background.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/team/console/call_view.hpp"
 #include "mcp/crypto.hpp"
 #include "policy/text.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "mcp/json.hpp"
 #include "policy/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/team/console/call_view.hpp"
 #include "policy/text.hpp"
 

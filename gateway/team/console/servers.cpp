@@ -4,7 +4,7 @@
 #include <array>
 
 #include "config/calls.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "policy/review/redaction.hpp"
 #include "policy/text.hpp"
 

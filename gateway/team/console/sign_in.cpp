@@ -5,7 +5,7 @@
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "mcp/crypto.hpp"
 #include "mcp/http/client.hpp"
 #include "policy/text.hpp"

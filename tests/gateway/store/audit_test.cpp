@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 
 #include "gateway/store/audit_file.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "mcp/json_text.hpp"
 #include "tests/gateway/store/back_ends.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "gateway/store/audit.hpp"
 #include "gateway/store/audit_file.hpp"
-#include "gateway/store/json_text.hpp"
+#include "gateway/store/json_lines.hpp"
 #include "gateway/store/reading/reader.hpp"
 #include "gateway/store/reading/tally.hpp"
 #include "mcp/json_text.hpp"

@@ -1,5 +1,5 @@
 // One argument of a call, or the diff of an edit.
-import { element, fill } from "./dom.js";
+import { element } from "./dom.js";
 import { counted } from "./words.js";
 
 /**
@@ -7,7 +7,9 @@ import { counted } from "./words.js";
  * @typedef {{name: string, isDiff: boolean, lines: Line[]}} Argument
  */
 
+/** Megabytes of text would freeze the tab, so they come in parts. */
 const linesAtOnce = 1000;
+const charactersAtOnce = 100_000;
 const tags = /** @type {const} */ ({ kept: "span", gap: "span", added: "ins", removed: "del" });
 
 /** @param {Argument} argument */
@@ -24,13 +26,18 @@ export function argumentBlock(argument) {
   const gap = isDiff ? "⋯ unchanged lines" : "⋯ more blank lines";
   const body = element("pre", isDiff ? "diff" : "");
   const more = element("button", "");
-  let shown = 0;
+  const left = lines.toReversed();
   const showMore = () => {
-    for (const { type, text } of lines.slice(shown, (shown += linesAtOnce))) {
-      body.append(element(tags[type], `line ${type}`, type === "gap" ? gap : text));
+    for (let count = 0, room = charactersAtOnce; count < linesAtOnce && room > 0; count++) {
+      const line = left.pop();
+      if (!line) break;
+      const { type, text } = line;
+      if (text.length > room) left.push({ type, text: text.slice(room) });
+      body.append(element(tags[type], `line ${type}`, type === "gap" ? gap : text.slice(0, room)));
+      room -= text.length;
     }
-    more.hidden = shown >= lines.length;
-    fill(more, [!more.hidden && `${counted(lines.length - shown, "line")} not shown: show more`]);
+    more.hidden = left.length === 0;
+    more.textContent = `${counted(left.length, "line")} not shown: show more`;
   };
   more.onclick = showMore;
   showMore();
