@@ -116,7 +116,11 @@ std::optional<std::string> unusual(const paths::Target& target, paths::Disk& dis
   if (target.effect.access == Effect::Access::list) return std::nullopt;
 
   const auto is_secret = [&](const std::string& path) {
-    return paths::is_secret(path, disk.places());
+    // The user's settings may hold keys; those that a project shares do not.
+    const bool is_private_setting = path.find(".json") != path.npos &&
+                                    path.find("/.autogate/") == path.npos &&
+                                    lies_in_any(disk.places().own_settings, path);
+    return is_private_setting || paths::is_secret(path, disk.places());
   };
   if (target.any_path(is_secret) ||
       (target.effect.is_glob && paths::aims_at_secrets(target.written))) {
@@ -149,9 +153,13 @@ std::optional<std::string> mention_of_own_state(const boost::json::object& argum
 }
 
 std::optional<std::string> protected_write(const Act& act, const paths::Disk& disk) {
+  const bool takes_trees = std::ranges::any_of(act.targets, &paths::Target::takes_tree);
   for (const paths::Target& target : act.targets) {
     if (!target.writes()) continue;
     if (disk.is_protected(target)) return target.shown() + " is a protected path";
+    if (takes_trees && !paths::protected_name_below(last_name(target.written)).empty()) {
+      return target.shown() + " may hold protected paths";
+    }
     if (target.certainty == paths::Target::Certainty::unknown) {
       return "where " + target.shown() + " leads cannot be told";
     }

@@ -54,7 +54,7 @@ std::vector<std::string> RuleSet::suspended(std::span<const Tool> tools) const {
   }
   std::vector<std::string> texts;
   for (const rules::Rule& rule : index_->allow.all) {
-    if (rule.is_too_broad() || for_tools.contains(&rule)) texts.push_back(rule.text);
+    if (rule.is_too_broad || for_tools.contains(&rule)) texts.push_back(rule.text);
   }
   return texts;
 }

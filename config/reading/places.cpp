@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "config/files.hpp"
 #include "config/reading/sections.hpp"
 #include "config/reading/variables.hpp"
+#include "config/workspace.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::config::reading {
@@ -90,6 +92,11 @@ policy::Places read_places(const Layers& layers, const Context& context, const S
                         .own_state = key_files(layers.merged),
                         .own_settings = layers.candidates,
                         .also_protected = layers.merged["context"]["fileName"].texts()};
+  // A workspace file that is yet to be written can only add restrictions, so review is enough.
+  for (const std::string& root : workspace_of(context.overrides)) {
+    const std::string file = workspace_settings_path(root);
+    if (std::ranges::count(layers.files, file) == 0) std::erase(places.own_settings, file);
+  }
   append_new(places.own_state, {settings.state_directory, absolute_path(".autogate", places.home)});
   if (!settings.audit.path.empty()) places.own_state.push_back(settings.audit.path);
   for (const auto* hooks :

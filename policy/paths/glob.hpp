@@ -32,6 +32,8 @@ class Glob {
 
   /// The literal start: every match is this path or lies below it.
   [[nodiscard]] const std::string& base() const { return base_; }
+  /// Text that every match has after its base. May be empty.
+  [[nodiscard]] const std::string& needle() const { return needle_; }
   /// The pattern of the last name.
   [[nodiscard]] std::string last_pattern() const;
   /// A path that looks like the pattern.
@@ -44,7 +46,7 @@ class Glob {
  private:
   std::string base_;
   std::vector<std::string> rest_;
-  std::string needle_;  ///< Text that every match has after `base_`; it rules out most paths fast.
+  std::string needle_;
 };
 
 }  // namespace autogate::policy::paths

@@ -131,6 +131,15 @@ std::string_view CommandPattern::leading_words() const {
   return pattern.substr(0, space == std::string_view::npos ? 0 : space);
 }
 
+std::string_view CommandPattern::needle() const {
+  std::string_view longest;
+  for (const auto piece :
+       split(std::string_view(plain_.text).substr(leading_words().size()), '*')) {
+    if (trim(piece).size() > longest.size()) longest = trim(piece);
+  }
+  return longest;
+}
+
 bool CommandPattern::is_too_broad() const {
   const std::string_view command = without_assignments(plain_.text);
   const std::string_view assignments(plain_.text.data(), plain_.text.size() - command.size());

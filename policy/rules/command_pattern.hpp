@@ -32,6 +32,8 @@ class CommandPattern {
 
   /// The words with which every match starts.
   [[nodiscard]] std::string_view leading_words() const;
+  /// Text that every match has after those. May be empty.
+  [[nodiscard]] std::string_view needle() const;
   /// Whether it spans several commands or a redirection, as `curl * | sh` does.
   [[nodiscard]] bool is_compound() const { return plain_.has_operators; }
   /// Whether it lets the agent run any code at all.

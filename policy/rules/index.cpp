@@ -19,7 +19,8 @@ ToolNames::ToolNames(const Tool& tool) : is_agent(tool.profile.kind == Kind::age
 void RuleList::add(Rule parsed) {
   const Rule* rule = &all.emplace_back(std::move(parsed));
   if (rule->name_is_prefix) {
-    on_name_prefixes_.push_back(rule);
+    const std::string_view name = rule->name;
+    on_name_prefixes_.add(name.substr(0, name.find_last_not_of('_') + 1), rule);
   } else if (rule->family == Family::named) {
     on_names_.emplace(rule->name, rule);
   } else if (rule->specifier.empty()) {
@@ -27,12 +28,12 @@ void RuleList::add(Rule parsed) {
   } else if (rule->family == Family::shell) {
     // An operator may also be an argument, as in `find -exec … ;`.
     if (rule->command.is_compound()) on_whole_lines.push_back(rule);
-    on_commands.add(rule->command.leading_words(), rule);
+    on_commands.add(rule->command.leading_words(), rule->command.needle(), rule);
   } else if (rule->family == Family::fetch) {
     on_hosts.emplace(rule->host, rule);
   }
   for (const PathPattern& pattern : rule->paths) {
-    on_paths.add(pattern.glob.base(), {rule, &pattern});
+    on_paths.add(pattern.glob.base(), pattern.glob.needle(), {rule, &pattern});
   }
 }
 
@@ -45,9 +46,9 @@ std::vector<const Rule*> RuleList::naming(const ToolNames& names) const {
   look_up(names.own);
   look_up(names.group);
   if (names.is_agent) look_up("agent");
-  for (const Rule* rule : on_name_prefixes_) {
+  on_name_prefixes_.sift(names.own, [&](const Rule* rule) {
     if (names.own.starts_with(rule->name)) found.push_back(rule);
-  }
+  });
   return found;
 }
 
@@ -114,7 +115,7 @@ std::optional<CommandPattern> command_pattern_of(const Rule& rule, const ToolPro
 }
 
 bool is_suspended(const Rule& rule, const ToolProfile& profile) {
-  if (rule.is_too_broad()) return true;
+  if (rule.is_too_broad) return true;
   if (rule.family != Family::named) return false;
   if (profile.kind != Kind::shell) return profile.kind == Kind::agent;
   const std::optional<CommandPattern> pattern = command_pattern_of(rule, profile);

@@ -10,6 +10,7 @@
 
 #include "policy/call.hpp"
 #include "policy/rules/rule.hpp"
+#include "policy/rules/sieve.hpp"
 
 namespace autogate::policy::rules {
 
@@ -17,21 +18,27 @@ namespace autogate::policy::rules {
 template <typename Value, char separator>
 class WordTree {
  public:
-  void add(std::string_view words, Value value) {
+  /// `needle` is further text that the value's matches hold. It may be empty.
+  void add(std::string_view words, std::string_view needle, Value value) {
     WordTree* node = this;
     for (std::string_view word; take_word(words, word);) node = &node->children_[std::string(word)];
-    node->values_.push_back(std::move(value));
+    node->values_.add(needle, value);
   }
 
-  /// Visits what is filed under each start of `words`.
-  void along(std::string_view words, const auto& visit) const { walk(words, visit); }
+  /// Visits what is filed under each start of `words`, and could match them.
+  void along(std::string_view words, const auto& visit) const {
+    walk(words, [&](const Sieve<Value>& values) { values.sift(words, visit); });
+  }
 
-  /// The same, and then all that is filed under anything longer.
+  /// Visits all that is filed under each start of `words`, or under anything longer.
   void along_and_below(std::string_view words, const auto& visit) const {
-    if (const WordTree* node = walk(words, visit)) node->below(visit);
+    const auto visit_all = [&](const Sieve<Value>& values) {
+      for (const Value& value : values.all()) visit(value);
+    };
+    if (const WordTree* node = walk(words, visit_all)) node->below(visit_all);
   }
 
-  [[nodiscard]] bool empty() const { return values_.empty() && children_.empty(); }
+  [[nodiscard]] bool empty() const { return values_.all().empty() && children_.empty(); }
 
  private:
   static bool take_word(std::string_view& words, std::string_view& word) {
@@ -44,7 +51,7 @@ class WordTree {
   const WordTree* walk(std::string_view words, const auto& visit) const {
     const WordTree* node = this;
     for (std::string_view word;;) {
-      for (const Value& value : node->values_) visit(value);
+      visit(node->values_);
       if (!take_word(words, word)) return node;
       const auto child = node->children_.find(word);
       if (child == node->children_.end()) return nullptr;
@@ -54,13 +61,13 @@ class WordTree {
 
   void below(const auto& visit) const {
     for (const auto& [word, child] : children_) {
-      for (const Value& value : child.values_) visit(value);
+      visit(child.values_);
       child.below(visit);
     }
   }
 
   std::map<std::string, WordTree, std::less<>> children_;
-  std::vector<Value> values_;
+  Sieve<Value> values_;
 };
 
 struct PathEntry {
@@ -100,7 +107,7 @@ class RuleList {
 
  private:
   std::multimap<std::string_view, const Rule*> on_names_;
-  std::vector<const Rule*> on_name_prefixes_;
+  Sieve<const Rule*> on_name_prefixes_;
 };
 
 /// Whether rules of `family` govern the calls of such a tool.

@@ -28,6 +28,7 @@ class RestrictionSearch {
       if (profile_.kind == Kind::shell) test_command(act.part);
       for (const Target& target : act.targets) test_target(target);
       for (const Effect& fetch : act.fetches) test_fetch(fetch);
+      for (const std::string& path : act.part.may_write) test_named_path(normal_path(path));
     }
     if (!conduct_.understood || conduct_.has_stray_place) doubt_all();
     // Last, since it is the costly step and needless once anything else is found.
@@ -129,6 +130,20 @@ class RestrictionSearch {
     if (target.effect.is_glob) test_glob(target);
   }
 
+  /// A path that is named to a program which could do anything with it.
+  void test_named_path(const std::string& path) {
+    list_.on_paths.along(path, [&](const PathEntry& entry) {
+      if (!is_of_commands(entry.rule->family) || !entry.pattern->widest().matches(path)) return;
+      note(Bearing::possible, *entry.rule,
+           [&] { return "the command names " + shorten(path, 200); });
+    });
+  }
+
+  static bool is_of_commands(Family family) {
+    return family == Family::read || family == Family::edit || family == Family::write ||
+           family == Family::fetch;
+  }
+
   void test_unknown(const Target& target) {
     if (found_.bearing >= Bearing::possible) return;
     const bool is_relative = target.certainty == Target::Certainty::base_unknown;
@@ -218,10 +233,8 @@ class RestrictionSearch {
   /// A command could do anything; any other call only what its kind does.
   void doubt_all() {
     for (const Rule& rule : list_.all) {
-      const bool of_commands = rule.family == Family::read || rule.family == Family::edit ||
-                               rule.family == Family::write || rule.family == Family::fetch;
       const bool is_shell = profile_.kind == Kind::shell;
-      if ((is_shell && of_commands) ||
+      if ((is_shell && is_of_commands(rule.family)) ||
           (governs_tool(rule.family, profile_) && !(is_shell && conduct_.understood))) {
         note(Bearing::possible, rule, [] { return "what the call would do cannot be made out"; });
         return;

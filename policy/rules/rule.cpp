@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "policy/call.hpp"
+#include "policy/path.hpp"
 #include "policy/rules/host.hpp"
 #include "policy/text.hpp"
 
@@ -111,16 +112,31 @@ void read_host(Rule& rule) {
   rule.host = std::move(*host);
 }
 
-/// The directory that `pattern` starts from. Removes the mark that says so.
-std::string_view take_anchor(std::string_view& pattern, const Places& places) {
-  if (pattern.starts_with("//")) return "/";
+/// The directories that `pattern` starts from. Removes the mark that says so. A restriction also
+/// covers what its author is likely to have meant.
+std::vector<std::string> take_anchors(std::string_view& pattern, bool restricts,
+                                      const Places& places) {
+  if (pattern.starts_with("//")) return {"/"};
   const std::string_view first = pattern.substr(0, pattern.find('/'));
   if (first == "~" || first == "$HOME" || first == "${HOME}") {
     pattern.remove_prefix(first.size());
-    return places.home;
+    return {places.home};
   }
-  const bool from_root = pattern.starts_with('/') && !places.workspace.empty();
-  return from_root ? places.workspace.front() : places.start_directory;
+  const std::string& start = places.start_directory;
+  const std::string& root = places.workspace.empty() ? start : places.workspace.front();
+  if (pattern.starts_with('/')) {
+    const bool looks_absolute = is_within(places.home, pattern) || is_within(root, pattern);
+    if (restricts && looks_absolute) return {root, "/"};
+    return {root};
+  }
+  // Some clients start their servers in the root or home directory, whatever the project.
+  if (!restricts) return {is_within(start, places.home) ? root : start};
+  std::vector<std::string> directories{start};
+  const auto holds_start = [&](const std::string& folder) { return is_within(folder, start); };
+  if (std::ranges::none_of(places.workspace, holds_start)) {
+    directories.insert(directories.end(), places.workspace.begin(), places.workspace.end());
+  }
+  return directories;
 }
 
 void add_path(const paths::Glob& glob, bool restricts, Rule& rule) {
@@ -134,12 +150,13 @@ void read_paths(Rule& rule, bool restricts, const Anchors& anchors) {
       paths::alternatives_of(rule.specifier + (rule.specifier.ends_with('/') ? "**" : ""));
   if (alternatives.empty()) throw BadRule("its pattern has too many alternatives");
   for (std::string_view pattern : alternatives) {
-    const std::string_view directory = take_anchor(pattern, anchors.places);
-    const paths::Glob glob(directory, pattern);
-    add_path(glob, restricts, rule);
-    if (anchors.real_path == nullptr) continue;
-    std::string real_base = anchors.real_path(glob.base());
-    if (real_base != glob.base()) add_path(glob.with_base(std::move(real_base)), restricts, rule);
+    for (const std::string& directory : take_anchors(pattern, restricts, anchors.places)) {
+      const paths::Glob glob(directory, pattern);
+      add_path(glob, restricts, rule);
+      if (anchors.real_path == nullptr) continue;
+      std::string real_base = anchors.real_path(glob.base());
+      if (real_base != glob.base()) add_path(glob.with_base(std::move(real_base)), restricts, rule);
+    }
   }
 }
 
@@ -163,14 +180,7 @@ std::string_view split_rule(std::string_view text, Rule& rule) {
   return name;
 }
 
-}  // namespace
-
-bool Rule::is_too_broad() const {
-  if (family == Family::shell) return specifier.empty() || command.is_too_broad();
-  return name == "agent" || name == "skill" || (name_is_prefix && mcp_prefix.starts_with(name));
-}
-
-Rule parse_rule(std::string_view text, bool restricts, const Anchors& anchors) {
+Rule read_rule(std::string_view text, bool restricts, const Anchors& anchors) {
   Rule rule{.text = std::string(trim(text))};
   const std::string_view name = split_rule(trim(text), rule);
   if (name.starts_with(mcp_prefix) || name == "*" || name == "mcp*") {
@@ -199,6 +209,20 @@ Rule parse_rule(std::string_view text, bool restricts, const Anchors& anchors) {
   } else if (!rule.specifier.empty()) {
     read_paths(rule, restricts, anchors);
   }
+  return rule;
+}
+
+bool is_too_broad(const Rule& rule) {
+  if (rule.family == Family::shell) return rule.specifier.empty() || rule.command.is_too_broad();
+  return rule.name == "agent" || rule.name == "skill" ||
+         (rule.name_is_prefix && mcp_prefix.starts_with(rule.name));
+}
+
+}  // namespace
+
+Rule parse_rule(std::string_view text, bool restricts, const Anchors& anchors) {
+  Rule rule = read_rule(text, restricts, anchors);
+  rule.is_too_broad = is_too_broad(rule);
   return rule;
 }
 

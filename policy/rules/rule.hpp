@@ -45,7 +45,7 @@ struct Rule {
   std::string host;
 
   /// Whether, as an allow rule, it is set aside in auto mode whatever the tool.
-  [[nodiscard]] bool is_too_broad() const;
+  bool is_too_broad = false;
 };
 
 /// What a rule's paths are relative to.

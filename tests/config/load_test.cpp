@@ -166,6 +166,14 @@ TEST_F(Load, BoundsHints) {
   EXPECT_EQ(settings.notices.size(), 2);
 }
 
+TEST_F(Load, CountsWorkspaceSettingsAsItsOwnOnceTheyExist) {
+  const std::string name = "home/project/.autogate/settings.json";
+  EXPECT_THAT(loaded().policy.places.own_settings,
+              testing::Not(testing::Contains(scratch.path(name))));
+  scratch.write(name, "{}");
+  EXPECT_THAT(loaded().policy.places.own_settings, testing::Contains(scratch.path(name)));
+}
+
 TEST_F(Load, ProtectsHookPrograms) {
   user(R"({"hooks": {"PermissionRequest": [{"hooks": [{"command": "sh './my hook' && ~/b"}]}]}})");
   EXPECT_THAT(

@@ -186,6 +186,8 @@ TEST(FastPath, YieldsToSecretsSettingsAndAMissingWorkspace) {
   policy.places.also_protected = {"CONTEXT.md", "/home/dev/project/agent-home"};
   EXPECT_EQ(outcome(policy, "write docs/context.md"), "review");
   EXPECT_EQ(outcome(policy, "write agent-home/settings.json"), "review");
+  policy.places.own_settings = {"/home/dev/project/gate.json"};
+  EXPECT_EQ(outcome(policy, "read gate.json"), "review");
   policy.places.workspace.clear();
   EXPECT_EQ(outcome(policy, "read a.c"), "review");
   EXPECT_EQ(outcome(policy, "write a.c"), "external");

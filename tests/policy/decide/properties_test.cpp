@@ -6,6 +6,7 @@
 
 #include "policy/path.hpp"
 #include "policy/paths/glob.hpp"
+#include "policy/rules/command_pattern.hpp"
 #include "policy/text.hpp"
 #include "tests/policy/decide/rows.hpp"
 
@@ -90,6 +91,21 @@ TEST(DecisionProperties, WhatPlanModeRunsEveryModeRuns) {
       RC_ASSERT(runs || !ran);
       ran = runs;
     }
+  }));
+}
+
+TEST(DecisionProperties, TheIndexFindsEveryCommandRuleThatMatches) {
+  EXPECT_TRUE(rc::check([] {
+    const std::string command = join(some_of("one|two|only|o", 4), " ");
+    std::vector<std::string> rules(4);
+    bool matches = false;
+    for (std::string& rule : rules) {
+      const std::string pattern = join(some_of("one|two|*|on*|*nly|o", 3), " ");
+      matches |= policy::rules::CommandPattern(pattern).matches(command);
+      rule = "deny Bash(" + pattern + ")";
+    }
+    RC_ASSERT((ruling_on(join(rules, " + "), "bash " + command).stage == Stage::deny_rule) ==
+              matches);
   }));
 }
 

@@ -196,6 +196,24 @@ TEST(PathRules, AnchorAndGlobAsDocumented) {
   }
 }
 
+TEST(PathRules, FindTheWorkspaceWhereverTheGatewayStarts) {
+  const auto outcome = [](const char* start, const RuleTexts& texts, const char* call) {
+    Places places = test::fixture_places();
+    places.start_directory = start;
+    const Policy policy{.places = places, .rules = RuleSet(texts, places)};
+    return outcome_of(decide(policy, call_of(call), {}, project_files()));
+  };
+  EXPECT_EQ(outcome("/", {.deny = {"Read(./private/**)"}}, "read private/a"), "denied");
+  EXPECT_EQ(outcome("/opt", {.deny = {"Read(./private/**)"}}, "read private/a"), "denied");
+  EXPECT_EQ(outcome("/", {.allow = {"Edit(./**)"}}, "write /etc/a"), "external");
+  const char* const below = "/home/dev/project/src";
+  EXPECT_EQ(outcome(below, {.deny = {"Read(./a)"}}, "read src/a"), "denied");
+  EXPECT_EQ(outcome(below, {.deny = {"Read(./a)"}}, "read a"), "fast");
+  EXPECT_EQ(outcome(below, {.deny = {"Read(/a)"}}, "read a"), "denied");
+  expect_rows({{"deny Read(/home/dev/project/private/**)", "read private/a", "denied"},
+               {"allow Read(/home/dev/notes/**)", "read ~/notes/a", "review"}});
+}
+
 TEST(PathRules, RestrictionsFollowLinksMovesAndSearches) {
   expect_rows({
       {"deny Read(private)", "read private/plan.md", "denied"},
@@ -282,6 +300,7 @@ TEST(ImpliedOperations, RulesOnFilesAndHostsRestrictCommands) {
       {"allow WebFetch(a.example)", "bash curl https://a.example", "review"},
       {"allow Bash(cat *) + deny Read(private/**)", "bash cd $A && cat plan.md", "asked"},
       {"ask Edit(out/**)", "bash cd $A && touch a", "asked"},
+      {"allow Bash(node a.js) + deny Read(private/**)", "bash node a.js private/a", "asked"},
   });
 }
 
@@ -293,7 +312,8 @@ TEST(ImpliedOperations, NoAllowRuleCoversAProtectedWrite) {
       {"cp a .git/hooks/pre-commit", "cp a links/hooks/pre-commit", "tee -a CLAUDE.md",
        "sed -i s/a/b/ Makefile", "cd $A && cp a b", "cp a $B", "cd .husky && cp ../a b",
        "tar -xf a.tar -C .git", "node a.js package.json", "cp x/package.json ."});
-  expect_rows({{"allow Bash(cp *)", "bash cp a.json b.json", "allowed"}});
+  expect_rows({{"allow Bash(mv *)", "bash mv tools .github", "review"},
+               {"allow Bash(cp *)", "bash cp a.json b.json", "allowed"}});
 }
 
 TEST(SuspendedRules, AreThoseThatLetTheAgentRunAnything) {
