@@ -12,10 +12,6 @@ constexpr int most_readings = 3;
 
 std::size_t index_of(List list) { return static_cast<std::size_t>(list); }
 
-bool same_entries(const Entries& left, const Entries& right) {
-  return std::ranges::equal(left, right, {}, &mcp::Json::text, &mcp::Json::text);
-}
-
 void conclude(Inquiry& inquiry, std::optional<mcp::Error> error) {
   inquiry.error = std::move(error);
   inquiry.finished = mcp::Clock::now();
@@ -143,8 +139,11 @@ mcp::Task<> Backend::fetch_list(std::shared_ptr<Backend> /*self*/, List list,
   }
 
   const bool news = !same_entries(fresh, entries(list));
-  if (list == List::tools) co_await learn_tools(fresh, true);
-  lists_.at(index_of(list)) = std::move(fresh);
+  if (list == List::tools) {
+    co_await learn_tools(std::move(fresh), true);
+  } else {
+    lists_.at(index_of(list)) = std::move(fresh);
+  }
   if (error && error->code != mcp::error_code::unknown_method && !closed_) {
     scope_->commons->health.down(name(), *error);
   }
@@ -157,18 +156,17 @@ mcp::Task<std::vector<Backend::ToolEntry>> Backend::learn_tools(Entries page, bo
   if (whole_list && settled && same_entries(page, entries(List::tools))) co_return tools_;
 
   const unsigned changes = tool_changes_;
-  std::vector<CatalogueEntry> read =
-      co_await catalogue(shelf_, page, scope_->store().records.get());
-  lists_.at(index_of(List::tools)) = whole_list ? std::move(page) : Entries();
+  const Shelf shelf = shelf_;  // A reload may come while the pins are read.
+  std::vector<CatalogueEntry> read = co_await catalogue(shelf, page, scope_->store().records.get());
+  const CataloguePool::Catalogue learnt =
+      scope_->worker->catalogues.share(shelf, std::move(page), std::move(read));
+  lists_.at(index_of(List::tools)) = whole_list ? learnt.listings : Entries();
   if (whole_list) {
     tools_.clear();
     current_tools_.clear();
   }
 
-  std::vector<ToolEntry> learnt;
-  learnt.reserve(read.size());
-  for (CatalogueEntry& entry : read) {
-    const ToolEntry& tool = learnt.emplace_back(std::make_shared<CatalogueEntry>(std::move(entry)));
+  for (const ToolEntry& tool : learnt.entries) {
     const std::string& listed_name = tool->offered.listed_name;
     if (!whole_list) {
       std::erase_if(tools_,
@@ -179,7 +177,7 @@ mcp::Task<std::vector<Backend::ToolEntry>> Backend::learn_tools(Entries page, bo
     if (!tool->doubted && changes == tool_changes_) current_tools_[listed_name] = tool;
   }
   co_await announce_tools();
-  co_return learnt;
+  co_return learnt.entries;
 }
 
 mcp::Task<> Backend::announce_tools() {

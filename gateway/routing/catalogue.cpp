@@ -104,6 +104,10 @@ CatalogueEntry unlisted_tool(const Shelf& shelf, const std::string& name) {
   return entry_for(shelf, mcp::Json::of(listing), name, "");
 }
 
+bool same_entries(const Entries& left, const Entries& right) {
+  return std::ranges::equal(left, right, {}, &mcp::Json::text, &mcp::Json::text);
+}
+
 mcp::Json renamed(const mcp::Json& listing, const std::string& name) {
   mcp::Object entry(listing);
   if (entry.string_at("name") == name) return listing;

@@ -22,6 +22,7 @@ struct Shelf {
   std::string reported_name;
   Naming naming;
   bool relays_tasks = false;
+  std::shared_ptr<const config::Settings> settings;  ///< From which `server` and `naming` came.
 };
 
 /// The name that a server gives itself in its description.
@@ -36,6 +37,8 @@ mcp::Task<std::vector<CatalogueEntry>> catalogue(Shelf shelf, Entries listings,
 
 /// A tool of a server that lists none.
 [[nodiscard]] CatalogueEntry unlisted_tool(const Shelf& shelf, const std::string& name);
+
+[[nodiscard]] bool same_entries(const Entries& left, const Entries& right);
 
 /// The listing as the client gets it.
 [[nodiscard]] mcp::Json renamed(const mcp::Json& listing, const std::string& name);

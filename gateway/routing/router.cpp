@@ -63,7 +63,8 @@ std::shared_ptr<Backend> Router::backend_for(const config::Server& server) const
   Shelf shelf{.server = server,
               .naming = prefixes ? Naming(*settings_, server.name) : Naming(),
               .relays_tasks =
-                  !prefixes && !options.shared && scope_->client.profile.era == mcp::Era::session};
+                  !prefixes && !options.shared && scope_->client.profile.era == mcp::Era::session,
+              .settings = settings_};
 
   const auto kept = std::ranges::find(*backends_, connection_key(options), &Backend::key);
   if (kept == backends_->end()) return Backend::open(scope_, std::move(options), std::move(shelf));

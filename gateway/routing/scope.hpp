@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "gateway/routing/catalogue_pool.hpp"
 #include "gateway/routing/hub.hpp"
 #include "gateway/routing/shared_servers.hpp"
 
@@ -40,6 +41,7 @@ class Worker {
   mcp::Executor executor;
   std::shared_ptr<mcp::http::Client> http;
   gate::Gate gate;
+  CataloguePool catalogues;
 
  private:
   std::string announced_;

@@ -34,6 +34,8 @@ const tools = {
     return said("flooded");
   },
 };
+for (let index = 0; index < Number(process.env.MORE_TOOLS); index++) tools[`a_further_tool_number_${index}`] = tools.echo;
+
 const unusual = {
   title: "Mimic",
   annotations: { readOnlyHint: false, vendorHint: 1 },
@@ -42,6 +44,7 @@ const unusual = {
   _meta: { "example.com/key": [] },
   vendorField: null,
 };
+const inputSchema = { type: "object", description: "As long as real ones are. ".repeat(20) };
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -49,7 +52,7 @@ const methods = {
     serverInfo: { name: "mimic", version: "1" },
   }),
   "tools/list": () => ({
-    tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: "object" }, ...(name === "print" && unusual) })),
+    tools: Object.keys(tools).map((name) => ({ name, inputSchema, ...(name === "print" && unusual) })),
   }),
   "tools/call": (params, request) => tools[params.name](params.arguments, { ...request, ...params._meta }),
   "vendor/reflect": (_, { line }) => ({ line }),
