@@ -10,6 +10,7 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
+#include <poll.h>
 #include <sys/wait.h>
 
 #include "mcp/platform.hpp"
@@ -63,7 +64,11 @@ Result<platform::Spawn> plan_spawn(const Launch& launch) {
   }
   const Environment environment = environment_for(launch);
   std::optional<std::string> executable = locate_command(launch, environment);
-  if (!executable) return Failure{"not found in PATH"};
+  if (!executable) {
+    const bool is_a_line = launch.command.find(' ') != std::string::npos;
+    return Failure{is_a_line ? "not found in PATH; its arguments belong in \"args\""
+                             : "not found in PATH"};
+  }
 
   platform::Spawn spawn{.executable = std::move(*executable),
                         .arguments = launch.arguments,
@@ -206,7 +211,7 @@ class Process::Group : public std::enable_shared_from_this<Group> {
 
   void end() {
     tether_ = {};
-    if (released_) return;
+    if (released_ || !exits_promptly()) return;
     reap_leader();
     reap_orphans();
   }
@@ -218,6 +223,13 @@ class Process::Group : public std::enable_shared_from_this<Group> {
     while (!is_empty() && Clock::now() < deadline) {
       co_await sleep_for(std::chrono::milliseconds(10));
     }
+  }
+
+  /// One that runs as another user, or hangs in the kernel, outlives SIGKILL; `watch` reaps it.
+  bool exits_promptly() {
+    constexpr int milliseconds = 1000;
+    pollfd notice{.fd = exit_notice_.native_handle(), .events = POLLIN};
+    return poll(&notice, 1, milliseconds) != 0;
   }
 
   bool is_empty() {

@@ -54,7 +54,7 @@ class StdioLink final : public Link {
 
   Task<> read_output() {
     while (true) {
-      if (!client_keeps_up().raised()) co_await client_keeps_up().wait(ended());
+      if (!client_keeps_up().raised()) co_await client_keeps_up().wait(last_words_.get_token());
       Line line = co_await reader_->next();
       if (line.kind == Line::Kind::end) break;
       if (line.kind == Line::Kind::whole) {
@@ -75,6 +75,7 @@ class StdioLink final : public Link {
 
   Task<> see_out() {
     co_await ending_.wait();
+    last_words_.request_stop();
     if (!loss()) {
       const std::optional<Exit> exit = co_await process_->wait(ended(), Clock::now() + grace);
       co_await output_ended_.wait(ended(), Clock::now() + moment);
@@ -94,6 +95,7 @@ class StdioLink final : public Link {
   std::size_t unread_one_way_ = 0;
   Signal ending_;
   Signal output_ended_;
+  std::stop_source last_words_;  ///< From then on its output is read, however slow the client.
 };
 
 }  // namespace

@@ -42,6 +42,7 @@ class StreamableLink final : public HttpLink {
 
  private:
   static constexpr unsigned most_fruitless_resumptions = 3;
+  static constexpr unsigned most_first_failures = 5;
 
   [[nodiscard]] const http::Url& post_url() const override { return server().url(); }
   [[nodiscard]] bool cancels_by_closing() const override { return era_ == Era::stateless; }
@@ -149,7 +150,8 @@ class StreamableLink final : public HttpLink {
         co_await read_events(*stream, parser, nullptr);
       } else if (is_offered && !session_.empty() && (status == 404 || status == 400)) {
         co_return expire();
-      } else if (!is_offered && status != 0) {
+      } else if (!is_offered &&
+                 ((status != 0 && status < 500) || failures >= most_first_failures)) {
         co_return;
       }
       if (Clock::now() - began > std::chrono::seconds(5)) failures = 0;

@@ -57,6 +57,7 @@ TEST(RunProgram, NamesWhyItCouldNotStart) {
     return test::await(run_program({command}, directory, "", never, {})).error().message;
   };
   EXPECT_EQ(failure("no-such-program", ""), "cannot start no-such-program: not found in PATH");
+  EXPECT_THAT(failure("sh -e", ""), HasSubstr(R"(belong in "args")"));
   EXPECT_THAT(failure("/dev/null", ""), HasSubstr("Permission denied"));
   EXPECT_THAT(failure("sh", "/no/such"), HasSubstr("no directory /no/such"));
 }

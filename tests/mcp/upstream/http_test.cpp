@@ -150,7 +150,8 @@ TEST_F(HttpUpstream, ResumesADroppedStream) {
 
 TEST_F(HttpUpstream, HearsTheStandingStreamAndOpensItAgain) {
   stepper.start(service().describe({}));
-  const Visit stream = accept_handshake("one");
+  accept_handshake("one").answer(503);
+  const Visit stream = server.next();
   stream.begin_stream();
   stream.write(event(envelope(R"("method":"notifications/tools/list_changed")")));
   stream.hang_up();

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "mcp/backpressure.hpp"
 #include "tests/mcp/upstream/fixture.hpp"
 
 namespace autogate::mcp::upstream_test {
@@ -186,6 +187,16 @@ TEST_F(StdioUpstream, NoticesADeathThoughTheOutputStaysOpen) {
   server.hear();
   kill(server.pid(), SIGTERM);
   EXPECT_THAT(outcome(lost), HasSubstr("was killed by signal 15"));
+}
+
+TEST_F(StdioUpstream, DeliversALastReplyThoughTheClientIsBehind) {
+  const std::string script = R"(read a; echo "$0"; read a; read a; echo junk; echo "$1")";
+  const std::string greeting = reply_to(R"({"id":1})", initialized);
+  options.target = Launch{"sh", {"-c", script, greeting, reply_to(R"({"id":2})", "{}")}};
+  stepper.run(service().describe({}));
+  client_keeps_up().reset();
+  EXPECT_EQ(outcome(call()), "{}");
+  client_keeps_up().raise();
 }
 
 TEST_F(StdioUpstream, NamesACommandThatCannotStart) {
