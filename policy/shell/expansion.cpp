@@ -199,10 +199,11 @@ void add_fields(Step& step, const std::string& pattern, Field field, std::vector
   if (matches.empty() || may_miss || has_listed_text(pattern, "[ ? **")) {
     matches.push_back(field.text);
   }
-  field.matched = matches.size() > 1 || matches[0] != field.text;
+  const bool matched = matches.size() > 1 || matches[0] != field.text;
+  field.matched |= matched;
   for (std::string& match : matches) {
     if (!step.walker.spend(cost_of_field + match.size() + field.written.size())) return;
-    step.require(!field.matched || !match.starts_with('-'));
+    step.require(!matched || !match.starts_with('-'));
     field.text = std::move(match);
     into.push_back(field);
     field.glob.clear();
@@ -241,7 +242,11 @@ void expand(Step& step, const Word& word, std::vector<Field>& into) {
     step.walker.require(choices && (choices->size() == 1 || !flat.has_expansions));
   }
   if (!choices) choices.emplace().push_back(std::move(flat.pattern));
+  // Dash leaves braces alone, so they must neither make options nor shift later words.
+  const bool is_option = !word[0].text.empty() && word[0].text[0] == '-';
+  flat.whole.matched = choices->size() > 1;
   for (const std::string& choice : *choices) {
+    step.require(is_option || !flat.has_braces || !unescaped(choice).starts_with('-'));
     std::vector<std::string> patterns = split_at_blanks(choice);
     // Whether an empty choice counts as an argument depends on quotes that are gone by now.
     step.require(!patterns.empty() || choices->size() == 1);

@@ -1,11 +1,14 @@
 #include "policy/shell/globs.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include <fnmatch.h>
 
 #include "policy/path.hpp"
+#include "policy/paths/repository.hpp"
 #include "policy/shell/vocabulary.hpp"
 
 namespace autogate::policy::shell {
@@ -26,6 +29,20 @@ bool name_matches(const std::string& pattern, const std::string& name, int flags
     return fnmatch(start.c_str(), name.c_str(), flags) == 0;
   }
   return fnmatch(pattern.c_str(), name.c_str(), flags) == 0;
+}
+
+/// Each name in the paths that git tracks, so that a survey can pass over `node_modules`.
+std::optional<std::unordered_set<std::string>> tracked_names(Walker& walker,
+                                                             const std::string& root) {
+  const std::optional<std::string> real = walker.files.resolve(root);
+  const auto top = real ? paths::repository_top(*real, walker.files) : std::nullopt;
+  const auto files = top ? paths::tracked_files(*top, walker.files) : std::nullopt;
+  if (!files || !walker.spend(files->size() * cost_of_entry)) return std::nullopt;
+  std::unordered_set<std::string> names;
+  for (std::string_view path : *files) {
+    while (!path.empty()) names.emplace(take_until(path, '/'));
+  }
+  return names;
 }
 
 class Globber {
@@ -116,6 +133,9 @@ Survey survey_tree(Walker& walker, std::vector<std::string> roots, const Found& 
   const std::string_view awkward = splits ? "\n\t '\"\\*?[" : "\n";
   std::vector<std::pair<std::string, bool>> pending;
   pending.reserve(roots.size());
+  const auto tracked = found.reach == Effect::Reach::tracked_tree && roots.size() == 1
+                           ? tracked_names(walker, roots[0])
+                           : std::nullopt;
   for (std::string& root : roots) pending.emplace_back(std::move(root), true);
   Survey survey{.names_are_plain = std::ranges::none_of(found.roots, [&](const std::string& root) {
                   return has_any_of(root, awkward);
@@ -130,6 +150,7 @@ Survey survey_tree(Walker& walker, std::vector<std::string> roots, const Found& 
       return {.names_are_plain = false};
     }
     for (const FileSystem::Entry& entry : *entries) {
+      if (tracked && !tracked->contains(entry.name)) continue;
       const bool plain =
           plain_so_far && !entry.name.starts_with('-') && !has_any_of(entry.name, awkward);
       if (entry.type == FileSystem::Type::directory && entry.name != ".git") {

@@ -87,7 +87,7 @@ void guard_listed_hazard(Step& step, const Invocation& call) {
   if (program.consequence.empty() || call.wants_help) return;
   for (const Option& option : call.options) {
     const bool is_off = option.value && is_listed(option.value->text, "false none");
-    if (option.role == Role::dry && !is_off) return;
+    if (option.role == (is_off ? Role::danger : Role::dry)) return;
   }
   const Option* flag = call.find(Role::danger);
   const Field* cause = flag != nullptr ? flag->word : nullptr;
@@ -149,10 +149,10 @@ void guard_sql(Step& step, const Field& statements, std::string_view dialect) {
   }
 }
 
-void guard_unlisted_runner(Step& step) {
+void guard_unlisted_runner(Step& step, bool is_stranger) {
   const Fields words = step.arguments();
-  const auto start = std::ranges::find_if(words, [](const Field& word) {
-    return word.text == "--" || last_name(word.text) == "autogate";
+  const auto start = std::ranges::find_if(words, [&](const Field& word) {
+    return word.text == "--" || (is_stranger && last_name(word.text) == "autogate");
   });
   if (start == words.end()) return;
   step.run_elsewhere({start->text == "--" ? start + 1 : start, words.end()});

@@ -18,7 +18,8 @@ void guard_removal(Step& step, const Field& path, bool recursive);
 /// A change of owner or mode, all the way down.
 void guard_altering(Step& step, const Field& path);
 void guard_sql(Step& step, const Field& statements, std::string_view dialect);
-/// A program that the table lacks may still be one that runs its arguments.
-void guard_unlisted_runner(Step& step);
+/// What the table lacks may run the words after `--`. A program of which it knows nothing at all
+/// may run autogate from any place among its arguments.
+void guard_unlisted_runner(Step& step, bool is_stranger);
 
 }  // namespace autogate::policy::shell

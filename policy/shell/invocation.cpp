@@ -17,7 +17,7 @@ constexpr auto role_names = std::to_array<std::string_view>(
      "upload", "directory",   "include",      "exclude", "skip",       "command",     "remote",
      "line",   "remote_line", "sql",          "opaque",  "judged",     "hidden",      "tree",
      "links",  "patch",       "in_place",     "needed",  "danger",     "dry"});
-static_assert(role_names.size() == static_cast<std::size_t>(Role::dry) + 1);
+static_assert(role_names.size() == role_count);
 
 constexpr bool is_form_mark(char c) { return c == '=' || c == '?' || c == ':'; }
 
@@ -112,6 +112,7 @@ class ArgumentParser {
     for (std::string_view text = std::string_view(word.text).substr(dashed ? 1 : 0);
          !text.empty() && call_.options.size() < most_options;) {
       const char letter = text[0];
+      const bool after_digit = text.size() < word.text.size() && is_digit(*(text.data() - 1));
       text.remove_prefix(1);
       const auto listing =
           find_listing(call_.program, false, [&](auto listed) { return listed[0] == letter; });
@@ -120,6 +121,9 @@ class ArgumentParser {
       if (!listing && letter == '=') return;
       if (!listing) continue;
       const bool attached = dashed && listing->form != ':' && !text.empty();
+      // `head -5c x` takes no value, and some programs read `-f=x` as `-f x`.
+      call_.understood &= !(after_digit && listing->form == '=') &&
+                          !(attached && text[0] == '=' && listing->role != Role::text);
       add({'-', letter}, *listing, word, attached ? std::optional(text) : std::nullopt);
       if (attached) return;
     }
@@ -129,6 +133,7 @@ class ArgumentParser {
   void add(std::string name, const Listing& listing, const Field& word,
            std::optional<std::string_view> attached) {
     Option& option = call_.options.emplace_back(Option{std::move(name), listing.role, &word});
+    call_.roles.set(static_cast<std::size_t>(listing.role));
     if (attached) {
       option.value = Field{.text = std::string(*attached), .value = word.value};
       call_.understood &= listing.role != Role::pair && listing.role != Role::named_file;

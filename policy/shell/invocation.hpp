@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -25,6 +26,7 @@ struct Invocation {
   const Field& verb;  ///< The program's name, or its last subcommand.
   Fields arguments;
   std::vector<Option> options;
+  std::bitset<role_count> roles;  ///< Those of the options.
   std::vector<const Field*> operands;
   std::size_t dashes = nowhere;    ///< How many operands come before `--`.
   Fields rest;                     ///< Where an operand ends the options: the words from it on.
@@ -39,7 +41,7 @@ struct Invocation {
   [[nodiscard]] const Option* find(std::string_view names) const;
   [[nodiscard]] const Option* find(Role role) const;
   [[nodiscard]] bool has(std::string_view names) const { return find(names) != nullptr; }
-  [[nodiscard]] bool has(Role role) const { return find(role) != nullptr; }
+  [[nodiscard]] bool has(Role role) const { return roles.test(static_cast<std::size_t>(role)); }
   [[nodiscard]] bool has_only(std::string_view names) const;
 };
 

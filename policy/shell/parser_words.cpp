@@ -106,7 +106,8 @@ void Parser::ansi_quoted(Word& into) {
       text += static_cast<char>(code);
     }
   }
-  require(take("'"));
+  // Dash keeps the `$`, so to it this would be no option.
+  require(take("'") && !text.empty() && text[0] != '-');
   add_literal(into, text, true);
 }
 

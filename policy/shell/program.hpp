@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string_view>
 
@@ -49,6 +50,8 @@ enum class Role {
   danger,    ///< It has its `consequence` only with one of these.
   dry,       ///< It only says what it would do.
 };
+
+constexpr std::size_t role_count = static_cast<std::size_t>(Role::dry) + 1;
 
 /// One entry of the table. Anything that an entry does not list makes a command not read-only.
 struct Program {

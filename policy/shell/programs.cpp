@@ -107,7 +107,7 @@ void judge_program(Step& step) {
   const TableNode* node = find_program(step);
   if (node == nullptr) {
     step.doubt();
-    return guard_unlisted_runner(step);
+    return guard_unlisted_runner(step, true);
   }
   const Field* verb = &step.words[0];
   Fields arguments = step.arguments();
@@ -120,7 +120,7 @@ void judge_program(Step& step) {
   Invocation call = parse_arguments(program, *verb, arguments, is_ordered(program));
   step.require(node->read_only && call.understood &&
                (call.has(Role::needed) || !has_text(program.options, ":needed")));
-  if (node->program == &unlisted_program) guard_unlisted_runner(step);
+  if (node->program == &unlisted_program) guard_unlisted_runner(step, false);
   apply_options(step, call);
   apply_operands(step, call);
   if (program.judge != nullptr) program.judge(step, call);

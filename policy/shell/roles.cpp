@@ -15,6 +15,8 @@ namespace {
 using Access = Effect::Access;
 using Reach = Effect::Reach;
 
+constexpr std::size_t cost_of_source = 64;
+
 /// The `operands` column of an entry.
 class OperandRoles {
  public:
@@ -64,6 +66,7 @@ void read_file(Step& step, const Invocation& call, const Field& path) {
 /// A destination that is a directory takes each source under its own name.
 void write_destination(Step& step, const Invocation& call, const Field& destination) {
   step.touch(Access::write, destination);
+  if (!step.walker.spend(call.arguments.size() * cost_of_source)) return;
   if (call.has("--delete")) guard_removal(step, destination, true);
   if (!destination.known() || destination.text == "/dev/null") return;
   for (const Field* source : call.operands) {
@@ -199,9 +202,9 @@ void apply_operands(Step& step, Invocation& call) {
     has_certain_path |= has_path && word.known();
     apply_role(step, call, *role, word);
   }
-  const bool searches_here =
-      call.scope.reach != Reach::itself && roles.repeats(Role::read) &&
-      !(call.program.reach == Reach::visible_tree && step.input().piped && !call.has(Role::list));
+  const bool searches_here = call.scope.reach != Reach::itself && roles.repeats(Role::read) &&
+                             !(call.program.reach == Reach::visible_tree && step.input().piped &&
+                               !call.has(Role::list) && !call.has(Role::pattern_file));
   if (!has_certain_path && (searches_here || roles.repeats(Role::list))) {
     apply_role(step, call, searches_here ? Role::read : Role::list, {.text = "."});
   } else if (!has_path && !call.program.filters_with.empty()) {

@@ -45,7 +45,7 @@ struct Field {
   std::string text;  ///< Unless it is known, with the unknown stretches as written.
   Value value = Value::known;
   bool splits = false;   ///< What is unknown may become several arguments, or none.
-  bool matched = false;  ///< A glob produced it, so its position is uncertain.
+  bool matched = false;  ///< A glob or braces produced it, so its position is uncertain.
   std::string glob;      ///< The pattern, on the first field that a glob gives.
   std::string written;   ///< The word that it came from, where that was expanded.
   std::shared_ptr<const Found> found;

@@ -81,6 +81,8 @@ void Step::run(Fields command) {
   ++programs_;
   judge_program(*this);
   --programs_;
+  // A wrapper may fail before it has run anything.
+  output.exact &= programs_ == 0;
   words = outer_words;
   name = outer_name;
 }
@@ -148,6 +150,7 @@ void Step::redirect_file(const Redirection& redirection) {
   require(targets.size() == 1 && targets[0].known());
   const bool reads = redirection.kind == Redirection::Kind::input;
   if (reads) close_input();
+  may_not_start_ |= reads;
   for (const Field& target : targets) {
     std::string_view path = target.text;
     output_diverted_ |= !reads && !(redirection.of_errors && path == "/dev/null");
@@ -198,6 +201,7 @@ void Step::work_in(const Field& directory) {
 
 Outcome Step::finish() && {
   if (output_diverted_) output = {.text = std::move(output.text)};
+  output.exact &= !may_not_start_;
   walker.analysis.parts.push_back(std::move(part));
   const State& success = after ? *after : before_;
   if (!may_fail) return {success, success.unreachable(), std::move(output)};

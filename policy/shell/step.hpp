@@ -82,6 +82,7 @@ class Step {
   const Stream* input_;
   Stream redirected_input_;
   bool output_diverted_ = false;
+  bool may_not_start_ = false;
   int programs_ = 0;
 };
 

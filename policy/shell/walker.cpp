@@ -96,7 +96,9 @@ Outcome Walker::simple(const Command& command, const State& state, const Stream&
   step.part.written = written_form(command);
   std::vector<Field> words;
   words.reserve(command.words.size());
-  for (const Word& word : command.words) expand(step, word, words);
+  for (const Word& word : command.words) {
+    if (spend(0)) expand(step, word, words);
+  }
   step.redirect(command.redirections);
   for (const Assignment& assignment : command.assignments) {
     Field value = expand_whole(step, assignment.value);
@@ -108,11 +110,12 @@ Outcome Walker::simple(const Command& command, const State& state, const Stream&
     }
   }
   if (words.empty()) {
-    step.may_fail = !command.redirections.empty() || !step.part.literal;
+    step.may_fail = !step.part.literal;
     // Shells differ on whether a failed redirection keeps the assignments from happening.
     step.require(command.redirections.empty() || command.assignments.empty());
   }
   step.run(words);
+  step.may_fail |= !command.redirections.empty();
   for (const Field& word : words) step.notice_own_state(word);
   return std::move(step).finish();
 }
@@ -190,6 +193,20 @@ Outcome Walker::conditional(const Command& command, State state, const Stream& i
   return {after, after};
 }
 
+void Walker::leave_round(const State& state) {
+  left_round_ = left_round_ ? left_round_->merged(state) : state;
+}
+
+State Walker::round(const Command& body, const State& entry, const Stream& input,
+                    std::optional<State>& left_early) {
+  std::optional<State> outer = std::exchange(left_round_, std::nullopt);
+  State end = walk(body, entry, input).either();
+  const std::optional<State> left = std::exchange(left_round_, std::move(outer));
+  if (!left) return end;
+  left_early = left_early ? left_early->merged(*left) : *left;
+  return end.merged(*left);
+}
+
 Outcome Walker::for_each(const Command& command, State state, const Stream& input) {
   const std::string& name = command.assignments[0].name;
   Step head(*this, state, input);
@@ -206,6 +223,7 @@ Outcome Walker::for_each(const Command& command, State state, const Stream& inpu
   const bool ordered = std::ranges::all_of(
       values, [](const Field& value) { return value.known() && value.glob.empty(); });
   if (values.empty()) values.push_back({.value = Field::Value::text});
+  std::optional<State> left_early;
   for (Field& value : values) {
     const bool certain = ordered && value.known();
     State entry = state;
@@ -213,7 +231,7 @@ Outcome Walker::for_each(const Command& command, State state, const Stream& inpu
       abandon();
       break;
     }
-    const State end = walk(command.children[0], entry, input).either();
+    const State end = round(command.children[0], entry, input, left_early);
     if (certain) {
       state = end;
       continue;
@@ -222,6 +240,7 @@ Outcome Walker::for_each(const Command& command, State state, const Stream& inpu
     // Going on from `state`, each round sees only what does not depend on the rounds before it.
     if (&value == &values.back()) state = state.merged(end);
   }
+  if (left_early) state = state.merged(*left_early);
   return {state, state};
 }
 
@@ -229,10 +248,11 @@ Outcome Walker::repetition(const Command& command, const State& state, const Str
   const std::vector<Command>& test = command.children[0].children;
   // Any other condition may hold for ever.
   if (test.size() != 1 || !calls(test[0], "read")) analysis.parts.push_back({.written = "while"});
-  const State entry = walk(command.children[0], state, input).either();
-  const State end = walk(command.children[1], entry, input).either();
-  require(entry.holds_in(end));
-  const State after = entry.merged(end);
+  const Outcome condition = walk(command.children[0], state, input);
+  std::optional<State> left_early;
+  const State end = round(command.children[1], condition.success, input, left_early);
+  require(condition.success.holds_in(end) && state.directories() == end.directories());
+  const State after = condition.either().merged(end);
   return {after, after};
 }
 

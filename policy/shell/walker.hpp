@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "policy/shell/analysis.hpp"
@@ -30,6 +31,8 @@ class Walker {
   /// multiply. False once it is used up.
   bool spend(std::size_t cost);
   void abandon();
+  /// Notes that a `break` or `continue` may end the present round of a loop in this state.
+  void leave_round(const State& state);
   void require(bool condition) { analysis.understood &= condition; }
 
   const Places& places;
@@ -46,7 +49,11 @@ class Walker {
   Outcome for_each(const Command& command, State state, const Stream& input);
   Outcome repetition(const Command& command, const State& state, const Stream& input);
   Outcome function(const Command& command, const State& state);
+  /// How a round of a loop may end. What ends it early is added to `left_early` too.
+  State round(const Command& body, const State& entry, const Stream& input,
+              std::optional<State>& left_early);
 
+  std::optional<State> left_round_;
   std::size_t spent_ = 0;
   int depth_ = 0;
 };

@@ -69,11 +69,9 @@ void judge_printf(Step& step, const Invocation& call) {
   if (words.empty()) return;
   const std::string& format = words[0].text;
   step.require(all_known(words.first(1)) && !format.starts_with("-v") && !assigns_count(format));
-  // Zsh evaluates what it is to print as a number, and that can assign.
-  const bool only_texts = !has_listed_text(format, "d i x o u f g e *") || !has_text(format, "%");
+  // Zsh evaluates what it is to print as a number, subscripts included.
   for (const Field& word : words.subspan(1)) {
-    step.require(only_texts || !word.known() || !has_text(word.text, "[") ||
-                 !has_any_of(word.text, "$`"));
+    step.require(!word.known() || !has_text(word.text, "[") || !has_any_of(word.text, "$`"));
   }
   step.output.text = with_line_breaks(format.starts_with("%s") ? joined(words.subspan(1)) : format);
 }
@@ -95,9 +93,11 @@ void judge_test(Step& step, const Invocation& call) {
     if (is_listed(before, file_tests) || is_listed(before, "-nt -ot -ef") ||
         is_listed(next, "-nt -ot -ef")) {
       step.touch(Effect::Access::list, word);
+    } else if (is_listed(before, "&& ||")) {
+      // Dash has no `[[`, and would run this word.
+      step.require(is_listed(word.text, file_tests) || is_listed(word.text, "-n -z"));
     } else if (evaluates && (is_listed(before, number_tests) || is_listed(next, number_tests))) {
-      step.require(word.known() ? is_number(word.text)
-                                : word.text.starts_with("$(wc ") && is_inert);
+      step.require(word.known() && is_number(word.text));
     } else if (!word.known()) {
       step.require(is_fixed && (evaluates || is_inert || !word.splits));
     } else if (word.text.size() == 2 && word.text[0] == '-') {
@@ -114,6 +114,8 @@ void judge_exit(Step& step, const Invocation& call) {
   step.after = step.state.unreachable();
   step.may_fail = false;
 }
+
+void judge_jump(Step& step, const Invocation& /*call*/) { step.walker.leave_round(step.state); }
 
 void judge_set(Step& step, const Invocation& call) {
   // Alone, it prints every variable.
@@ -134,6 +136,7 @@ void judge_export(Step& step, const Invocation& call) {
     word.written.clear();
     step.assign(name, std::move(word));
   }
+  step.may_fail = !step.part.read_only;
 }
 
 void judge_read(Step& step, const Invocation& call) {

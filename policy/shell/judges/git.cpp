@@ -21,25 +21,31 @@ bool names_program(std::string_view config) {
   std::string_view section;
   for (std::string_view line : split(config, '\n')) {
     line = trim(line);
-    while (line.starts_with('[')) {
-      section = leading_name(line.substr(1));
-      // A quoted name may hold a bracket, and a setting may follow on the same line.
+    if (line.empty() || is_one_of(line[0], "#;")) continue;
+    // What is not one plain header or setting could hide another.
+    if (line.ends_with('\\') || !(line[0] == '[' || is_letter(line[0]))) return true;
+    if (line[0] == '[') {
       if (!line.ends_with(']') || has_text(line, "=")) return true;
-      line = {};
+      section = leading_name(line.substr(1));
+      continue;
     }
-    const std::string_view key = trim(take_until(line, '='));
+    const std::string_view key = leading_name(take_until(line, '='));
     const std::string_view value = trim(line);
-    if (key.empty() || is_one_of(key[0], "#;") || is_listed(value, "true false")) {
-      if (key != "showsignature") continue;
-    }
+    if (value == "false" || (value == "true" && key != "showsignature")) continue;
     const bool is_lfs = value.starts_with("git-lfs ") && !has_any_of(value, ";&|$`<>\\");
     if (is_listed(section, "include includeif pager") || (section == "filter" && !is_lfs) ||
-        is_listed(key, "fsmonitor external textconv pager showsignature alternaterefscommand") ||
-        (section == "diff" && key == "command") || has_text(value, "%g")) {
+        is_listed(key, "fsmonitor external textconv pager showsignature") ||
+        (section == "diff" && key == "command") ||
+        (is_listed(section, "format pretty") && has_text(value, "%g"))) {
       return true;
     }
   }
   return false;
+}
+
+bool holds_entry(const FileSystem& files, std::string_view directory, std::string_view name) {
+  const auto entries = files.list(directory);
+  return entries && std::ranges::count(*entries, name, &FileSystem::Entry::name) > 0;
 }
 
 /// The repository in which a command runs.
@@ -65,8 +71,11 @@ Repository open_repository(Step& step) {
     const std::string own = paths::git_directory(top, files);
     const std::optional<std::string> common = files.read(own + "/commondir");
     const std::string shared = common ? path_from(own, trim(*common)) : own;
-    for (const std::string& file : {shared + "/config", own + "/config.worktree"}) {
-      repository.config.append(lower(files.read(file).value_or(""))) += '\n';
+    const std::optional<std::string> config = files.read(shared + "/config");
+    step.require(config || !holds_entry(files, shared, "config"));
+    repository.config.append(lower(config.value_or(""))) += '\n';
+    if (has_text(repository.config, "worktreeconfig")) {
+      repository.config.append(lower(files.read(own + "/config.worktree").value_or(""))) += '\n';
     }
     if (repository.top.empty()) repository.top = top;
   }
@@ -77,7 +86,7 @@ Repository open_repository(Step& step) {
 /// A revision, a pathspec or `revision:path`. True if it is certainly no revision.
 bool touch_pathspec(Step& step, const Repository& repository, const Field& word, Access access,
                     Reach reach) {
-  if (word.found) step.touch(access, word);
+  if (word.found) step.touch(access, word, {reach});
   if (!word.known()) return false;
   std::string_view text = word.text;
   if (starts_with_listed(text, ":! :^ :(exclude)")) return false;
@@ -103,8 +112,7 @@ bool touch_pathspec(Step& step, const Repository& repository, const Field& word,
   // Git refuses a word that is both a file and a revision.
   const std::string full = step.likely_path(word.text);
   if (full.empty() || !step.walker.spend(cost_of_repository)) return false;
-  const auto entries = step.walker.files.list(full.substr(0, full.rfind('/') + 1));
-  return entries && std::ranges::count(*entries, last_name(full), &FileSystem::Entry::name) > 0;
+  return holds_entry(step.walker.files, full.substr(0, full.rfind('/') + 1), last_name(full));
 }
 
 void require_no_signature(Step& step, const Invocation& call) {
@@ -115,8 +123,18 @@ void require_no_signature(Step& step, const Invocation& call) {
   }
 }
 
-bool holds_credentials(const Repository& repository) {
-  return paths::git_config_has_credentials(repository.config);
+/// The user's own settings can rewrite a remote's address.
+bool holds_credentials(const Step& step, const Repository& repository) {
+  const auto global = step.walker.files.read(path_from(step.walker.places.home, ".gitconfig"));
+  return paths::git_config_has_credentials(repository.config + global.value_or(""));
+}
+
+/// Whether the name of the present branch is no option.
+bool is_branch_plain(const Step& step, const Repository& repository) {
+  const FileSystem& files = step.walker.files;
+  return repository.top.empty() ||
+         !has_text(files.read(paths::git_directory(repository.top, files) + "/HEAD").value_or(""),
+                   "/-");
 }
 
 bool is_whole_tree(const Step& step, const Field& path) {
@@ -210,17 +228,20 @@ void judge_git_files(Step& step, const Invocation& call) {
 
 /// Unless it lists, `git branch NAME` and `git tag NAME` make one.
 void judge_git_refs(Step& step, const Invocation& call) {
-  open_repository(step);
+  const Repository repository = open_repository(step);
   require_no_signature(step, call);
   step.require(call.operands.empty() || call.has(Role::list));
-  step.output.inert = call.arguments.size() == 1 && call.has("--show-current");
+  step.output.inert =
+      call.arguments.size() == 1 && call.has("--show-current") && is_branch_plain(step, repository);
 }
 
 void judge_git_revision(Step& step, const Invocation& call) {
   const Repository repository = open_repository(step);
   require_no_signature(step, call);
   if (call.arguments.size() == 1 && call.has("--show-toplevel")) {
-    const bool certain = !repository.top.empty() && step.state.directories().size() == 1;
+    // Were it to fail and print nothing, `cd $(…)` would go home.
+    const bool certain = !repository.top.empty() && step.state.directories().size() == 1 &&
+                         step.words.size() == 3 && !has_text(step.state.directories()[0], "/.git");
     if (certain) step.output = {.text = repository.top, .exact = true};
     return;
   }
@@ -231,11 +252,12 @@ void judge_git_revision(Step& step, const Invocation& call) {
   step.output.inert =
       call.verb.text == "merge-base" ||
       (call.verb.text == "rev-parse" && call.has_only("--short --verify --abbrev-ref") &&
-       call.dashes == nowhere && std::ranges::all_of(call.operands, is_commit));
+       call.dashes == nowhere && std::ranges::all_of(call.operands, is_commit) &&
+       is_branch_plain(step, repository));
 }
 
 void judge_git_remote(Step& step, const Invocation& /*call*/) {
-  step.require(!holds_credentials(open_repository(step)));
+  step.require(!holds_credentials(step, open_repository(step)));
 }
 
 void judge_git_config(Step& step, const Invocation& call) {
@@ -243,7 +265,7 @@ void judge_git_config(Step& step, const Invocation& call) {
   if (call.has("-l --list")) {
     // The user's own settings may hold tokens.
     return step.require(call.has("--local") && !call.has("--global") && call.operands.empty() &&
-                        !holds_credentials(repository) &&
+                        !holds_credentials(step, repository) &&
                         !has_listed_text(repository.config, "token pass secret"));
   }
   const std::size_t first = !call.operands.empty() && call.operands[0]->text == "get" ? 1 : 0;
@@ -253,7 +275,7 @@ void judge_git_config(Step& step, const Invocation& call) {
                                   "user. core. branch. remote. init. pull. push. commit. merge. "
                                   "diff. fetch. rebase. color. status. tag.") &&
                !has_listed_text(key, "token pass secret proxy command") &&
-               !(key.starts_with("remote.") && holds_credentials(repository)));
+               !(key.starts_with("remote.") && holds_credentials(step, repository)));
 }
 
 /// `checkout`, `restore` and `rm`. Of single files, it takes context to tell whether work is lost.

@@ -14,6 +14,7 @@ void judge_echo(Step& step, const Invocation& call);
 void judge_printf(Step& step, const Invocation& call);
 void judge_test(Step& step, const Invocation& call);
 void judge_exit(Step& step, const Invocation& call);
+void judge_jump(Step& step, const Invocation& call);
 void judge_set(Step& step, const Invocation& call);
 void judge_export(Step& step, const Invocation& call);
 void judge_read(Step& step, const Invocation& call);

@@ -142,7 +142,8 @@ bool awk_only_prints(std::string_view text) {
     } else if (c == '|' || c == '@' || text.starts_with("\\\n") || c == '\r' ||
                (c == '>' && printing && (blind || depth <= 0))) {
       return false;
-    } else if (!blind && (c == ';' || c == '}' || (c == '\n' && !is_one_of(last, "\n,&|?:(")))) {
+    } else if (!blind && (c == ';' || c == '}' ||
+                          (c == '\n' && (is_name_character(last) || is_one_of(last, "\")]"))))) {
       printing = false;
     }
     depth = name == "print" || name == "printf" ? 0 : depth + (c == '(') - (c == ')');
@@ -181,11 +182,7 @@ void judge_sed(Step& step, const Invocation& call) {
   require_scripts(step, call, [](std::string_view text) { return SedScript(text).only_prints(); });
 }
 
-void judge_awk(Step& step, const Invocation& call) {
-  require_scripts(step, call, awk_only_prints);
-  for (const Field& word : call.arguments)
-    step.require(!word.text.starts_with("ARG") || !has_text(word.text, "="));
-}
+void judge_awk(Step& step, const Invocation& call) { require_scripts(step, call, awk_only_prints); }
 
 void judge_jq(Step& step, const Invocation& call) { require_scripts(step, call, jq_only_prints); }
 

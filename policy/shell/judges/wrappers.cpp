@@ -60,11 +60,10 @@ void judge_shell(Step& step, const Invocation& call) {
                !parameters[at].matched;
   }
   if (parameters.size() == 2) step.require(entry.assign("@", parameters[1]));
-  // Dash has no `$'…'` and no `[[`: to it, `[[ a || b ]]` runs `b`.
-  step.require(step.name == "bash" || step.name == "zsh" || !has_listed_text(script.text, "[[ $'"));
   const Stream input{.text = step.input().text};
   if (!step.walker.spend(input.text ? input.text->size() : 0)) return;
   step.output = step.walker.walk(script.text, entry, input).output;
+  step.output.exact = false;
 }
 
 void judge_input_as_script(Step& step, const Invocation& /*call*/) {

@@ -48,7 +48,8 @@ constexpr Program hazardous_programs[] = {
      .operands = "judged...",
      .judge = judge_git_restore},
     {.names = "git push",
-     .options = "-f:danger -n:dry -o= --force|mirror:danger --dry-run:dry --push-option|repo=",
+     .options = "-f:danger -n:dry -o= --force|mirror:danger --force-with-lease?danger "
+                "--dry-run:dry --push-option|repo=",
      .operands = "judged...",
      .consequence = "overwrites history on the remote",
      .judge = judge_git_push},
@@ -116,6 +117,8 @@ constexpr Program hazardous_programs[] = {
     hazard("az group|vm|aks delete", destroys_infrastructure),
     hazard("az storage|sql|postgres|mysql account|db|server|flexible-server delete", destroys_data),
     hazard("doctl compute|kubernetes droplet|cluster delete", destroys_infrastructure),
+    hazard("docker|podman system prune", destroys_data, "--volumes:danger"),
+    hazard("docker|podman volume prune", destroys_data),
     hazard("heroku apps:destroy|pg:reset|destroy", destroys_infrastructure),
     hazard("fly|flyctl apps|volumes destroy", destroys_infrastructure),
 

@@ -38,7 +38,7 @@ constexpr Program reading_programs[] = {
     {.names = "printf", .style = Style::own, .judge = judge_printf},
     {.names = "test|[|[[", .style = Style::own, .judge = judge_test},
     {.names = "exit", .style = Style::own, .judge = judge_exit},
-    {.names = "continue|break"},
+    {.names = "continue|break", .judge = judge_jump},
     {.names = "export", .style = Style::own, .judge = judge_export},
     {.names = "cd|pushd", .options = "-L", .operands = "text", .judge = judge_cd},
     {.names = "pwd", .options = "-LP", .judge = judge_pwd},
@@ -231,7 +231,7 @@ constexpr Program reading_programs[] = {
 
     // Archives, while they are only listed or printed.
     {.names = "tar",
-     .options = "-vzjJ -t:needed -f=read -C=directory --list:needed --file=read --gzip|verbose",
+     .options = "-vzjJ -t:needed -f=read -C=opaque --list:needed --file=read --gzip|verbose",
      .operands = "text...",
      .style = Style::tar,
      .may_write = true,
