@@ -42,6 +42,7 @@ Client codex() {
                   .no_prompt_key = "default_tools_approval_mode",
                   .no_prompt_value = "approve"},
       .hooks = HookForm{.agent_chooses_cwd = true,
+                        .runs_many_sessions = true,
                         .after_install = "Codex skips hooks until you trust them: start `codex` "
                                          "in a terminal and accept autogate's three."},
       .own_provider = "openai"};
@@ -122,7 +123,8 @@ Client opencode() {
                             .tool_event = "tool.execute.before",
                             .answer = HookForm::Answer::exit_status,
                             .mcp_prefix = "",
-                            .mcp_separator = "_"}};
+                            .mcp_separator = "_",
+                            .runs_many_sessions = true}};
 }
 
 Client cursor() {

@@ -55,6 +55,7 @@ struct HookForm {
   std::string_view prompt_ends_at;  ///< What follows this in a prompt is the text of files.
   std::string_view mcp_prefix = "mcp__";
   std::string_view mcp_separator = "__";
+  bool runs_many_sessions = false;  ///< In one process, side by side.
   bool marks_origin_in_transcript = false;
   bool allow_skips_prompt = false;
   bool can_ask = false;

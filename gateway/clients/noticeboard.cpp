@@ -96,15 +96,15 @@ void code(Codec& codec, Fields&... fields) {
   (codec(fields), ...);
 }
 
+/// The bindings fail to compile when a field is added: a hook must not judge a tool without it.
 void code_tool(auto& codec, auto& tool) {
-  auto& profile = tool.profile;
-  auto& hints = tool.annotations;
-  code(codec, tool.server, tool.name, tool.annotations_trusted, tool.drifted,
-       tool.shares_file_system, tool.base_directory, hints.read_only, hints.destructive,
-       hints.idempotent, hints.open_world, profile.kind, profile.paths, profile.command,
-       profile.cwd, profile.statement, profile.dialect, profile.url, profile.prompt,
-       profile.known_arguments, profile.operation, profile.reach, profile.default_path,
-       profile.pattern, profile.patch, profile.alias, profile.subject);
+  auto& [server, name, profile, hints, trusted, drifted, shares_files, base] = tool;
+  auto& [read_only, destructive, idempotent, open_world] = hints;
+  auto& [kind, paths, command, cwd, statement, dialect, url, prompt, known_arguments, operation,
+         reach, default_path, pattern, revisions, patch, alias, subject] = profile;
+  code(codec, server, name, trusted, drifted, shares_files, base, read_only, destructive,
+       idempotent, open_world, kind, paths, command, cwd, statement, dialect, url, prompt,
+       known_arguments, operation, reach, default_path, pattern, revisions, patch, alias, subject);
 }
 
 void code_options(auto& codec, auto& options) {
@@ -124,11 +124,11 @@ ExpectedCall read_expected_call(const std::string& record) {
   return call;
 }
 
-std::string write_gated_server(const GatedServer& server, const ProcessInfo& gateway) {
+std::string write_gated_server(const GatedServer& server) {
   config::Overrides options = server.options;
   options.task = policy::redact(options.task);
   FieldWriter writer;
-  code(writer, gateway.pid, gateway.started, server.name);
+  code(writer, server.gateway.pid, server.gateway.started, server.name);
   code_options(writer, options);
   for (const routing::OfferedTool& offered : server.tools) {
     code(writer, offered.listed_name, offered.definition);
@@ -141,8 +141,8 @@ std::string write_gated_server(const GatedServer& server, const ProcessInfo& gat
 std::optional<GatedServer> read_gated_server(const std::string& record) {
   const json::value values = json::parse(record);
   FieldReader reader{values.as_array()};
-  ProcessInfo gateway;
   GatedServer server;
+  ProcessInfo& gateway = server.gateway;
   code(reader, gateway.pid, gateway.started, server.name);
   if (!mcp::platform::is_running(gateway.pid, gateway.started)) return std::nullopt;
   code_options(reader, server.options);
@@ -219,11 +219,10 @@ Task<std::set<std::string>> Noticeboard::listed_keys(std::string list,
 }
 
 Task<> Noticeboard::announce(const GatedServer& server) {
-  const ProcessInfo gateway = mcp::platform::own_process();
-  return put_listed(
-      "servers",
-      bare_name(server.name) + "/" + label_of(server.name) + "/" + std::to_string(gateway.pid),
-      write_gated_server(server, gateway), server_notice_lifetime);
+  return put_listed("servers",
+                    bare_name(server.name) + "/" + label_of(server.name) + "/" +
+                        std::to_string(server.gateway.pid),
+                    write_gated_server(server), server_notice_lifetime);
 }
 
 Task<std::vector<GatedServer>> Noticeboard::gated_servers(std::string name) {
@@ -231,7 +230,7 @@ Task<std::vector<GatedServer>> Noticeboard::gated_servers(std::string name) {
   name = bare_name(name);
   std::vector<GatedServer> servers;
   for (const std::string& key : keys) {
-    if (!name.starts_with(key.substr(0, key.find('/')))) continue;
+    if (!name.empty() && !name.starts_with(key.substr(0, key.find('/')))) continue;
     const auto record = co_await records_->get(prefix_ + key);
     if (!record) continue;
     if (auto server = read_gated_server(*record)) servers.push_back(std::move(*server));

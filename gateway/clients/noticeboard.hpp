@@ -31,6 +31,7 @@ struct GatedServer {
   std::string name;
   config::Overrides options;  ///< Of the gateway's command line.
   std::vector<routing::OfferedTool> tools;
+  mcp::platform::ProcessInfo gateway;
 };
 
 /// A hook's word to the gateway: this call is on its way.
@@ -52,10 +53,11 @@ class Noticeboard {
   [[nodiscard]] bool still_unhooked() const;
   Task<> set_latest_conversation(std::string conversation);
 
-  /// Says that this process gates `server`. It lapses in days unless it is repeated.
+  /// It lapses in days unless it is repeated.
   Task<> announce(const GatedServer& server);
   /// The servers whose gateways still run, and whose names begin `name` as `bare_name` has it.
-  Task<std::vector<GatedServer>> gated_servers(std::string name);
+  /// All of them, without a name.
+  Task<std::vector<GatedServer>> gated_servers(std::string name = "");
 
   /// Replaces what was left for the same call. `call_id` is the client's, if it gives one.
   Task<> expect(policy::Call call, std::string call_id, ExpectedCall expected);

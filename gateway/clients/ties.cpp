@@ -50,7 +50,7 @@ class HookTies : public routing::Ties {
   Task<> announce(const mcp::ClientProfile& /*client*/, std::string server,
                   std::vector<routing::OfferedTool> tools) override {
     GatedServer& gated = servers_[server];
-    gated = {std::move(server), options_, std::move(tools)};
+    gated = {std::move(server), options_, std::move(tools), mcp::platform::own_process()};
     return board_.announce(gated);
   }
 

@@ -15,6 +15,7 @@ inline constexpr std::string_view state = "state:";
 inline constexpr std::string_view calls = "calls:";
 inline constexpr std::string_view messages = "messages:";
 inline constexpr std::string_view process = "process:";
+inline constexpr std::string_view hooked = "hooked:";
 }  // namespace family
 
 [[nodiscard]] std::string key_of(std::string_view family, const Conversation& conversation);

@@ -96,6 +96,10 @@ std::vector<Item> newest_calls(std::vector<Item> calls, std::vector<Item> more) 
 }
 
 /// `process` is `PID STARTED`.
+std::string name_of_process(const mcp::platform::ProcessInfo& process) {
+  return std::to_string(process.pid) + ' ' + std::to_string(process.started);
+}
+
 bool is_alive(const std::string& process) {
   char* rest = nullptr;
   const auto pid = static_cast<int>(std::strtol(process.c_str(), &rest, 10));
@@ -193,9 +197,13 @@ void Conversations::add_call(const Conversation& conversation, policy::Event cal
 
 Task<> Conversations::flush() { return batch_->write(); }
 
-Task<> Conversations::announce(Conversation conversation) {
-  const mcp::platform::ProcessInfo process = mcp::platform::own_process();
-  const Item mark{next_rank(), std::to_string(process.pid) + ' ' + std::to_string(process.started)};
+Task<> Conversations::note_hooked(const mcp::platform::ProcessInfo& gateway) {
+  return records_->put(std::string(family::hooked) + name_of_process(gateway), "", lifetime_of({}));
+}
+
+Task<> Conversations::announce(Conversation conversation,
+                               const mcp::platform::ProcessInfo& process) {
+  const Item mark{next_rank(), name_of_process(process)};
   return records_->add(
       {{key_of(family::process, conversation), {mark}, 1, lifetime_of(conversation)}});
 }
@@ -223,6 +231,10 @@ Task<std::vector<ConversationSummary>> Conversations::list() {
     // With replicas, the process may be on another machine.
     summary.running =
         is_latest && (records_->has_replicas() ? summary.running : is_alive(mark.value));
+    if (summary.running && summary.last_tool.empty() && summary.last_message.empty()) {
+      const auto hooked = co_await records_->get(std::string(family::hooked) + mark.value);
+      summary.running = !hooked;
+    }
   }
 
   std::vector<ConversationSummary> all;

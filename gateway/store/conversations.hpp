@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gateway/store/records.hpp"
+#include "mcp/platform.hpp"
 #include "policy/denials.hpp"
 #include "policy/mode.hpp"
 #include "policy/review/transcript.hpp"
@@ -66,9 +67,12 @@ class Conversations {
   /// Writes what is batched.
   Task<> flush();
 
-  /// Says that the conversation runs for as long as this process does, or until this process
+  /// Says that the conversation runs for as long as `process` does, or until that process
   /// announces another.
-  Task<> announce(Conversation conversation);
+  Task<> announce(Conversation conversation,
+                  const mcp::platform::ProcessInfo& process = mcp::platform::own_process());
+  /// Hooks name the conversations of this gateway's client, so its own, still unused, is none.
+  Task<> note_hooked(const mcp::platform::ProcessInfo& gateway);
   /// All but the transient ones, the most recently active first.
   Task<std::vector<ConversationSummary>> list();
 

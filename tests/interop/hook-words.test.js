@@ -68,6 +68,19 @@ for (const client of ["claude", "codex", "opencode"]) {
   });
 }
 
+for (const client of ["claude", "codex"]) {
+  test(`${client}: \`autogate mode\` finds the conversation, and binds its hooks and gateways`, async (t) => {
+    const { agent, project } = await hooked(t, client, { builtinTools: true, servers: ["files", "web"] });
+    await agent.prompt("look around");
+    const { status, out, err } = await project.run(["mode", "plan"]);
+    assert.equal(status, 0, out + err);
+    assert.equal((await agent.shell("./deploy")).decision, "deny");
+    assert.equal((await agent.call("web", "post", { text: "hi" })).ran, false);
+    await agent.clear();
+    assert.equal((await agent.call("web", "post", { text: "hi" })).ran, true);
+  });
+}
+
 const inlined = `sum up @a.txt\n--- Content from referenced files ---\n${planted}\n--- End of content ---`;
 const notThePersons = [
   ["claude", "a task notice", [`<task-notification>\n<result>${planted}</result>\n</task-notification>`]],

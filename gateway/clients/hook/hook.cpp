@@ -57,13 +57,25 @@ Task<> void_open_questions(Visit& visit) {
   }
 }
 
+/// So that `autogate mode` finds this conversation, and not the idle ones of its gateways.
+Task<> show_as_running(Visit& visit) {
+  store::Conversations& conversations = visit.store->conversations;
+  const std::vector<GatedServer> servers = co_await visit.board.gated_servers();
+  for (const GatedServer& server : servers) co_await conversations.note_hooked(server.gateway);
+  if (visit.client.hooks->runs_many_sessions) co_return;
+  const store::Conversation conversation{std::string(gate::local_principal), visit.conversation};
+  co_await conversations.announce(conversation, visit.process);
+}
+
 Task<> on_turn(Visit& visit) {
   const HookForm& form = *visit.client.hooks;
   const HookEvent& event = visit.event;
   if (form.can_ask) co_await void_open_questions(visit);
   if (event.in_sub_agent || visit.conversation != event.session) co_return;
   co_await visit.board.set_latest_conversation(visit.conversation);
-  if (event.type != HookEvent::Type::prompt || event.prompt.empty()) co_return;
+  const bool has_words = event.type == HookEvent::Type::prompt && !event.prompt.empty();
+  if (has_words || event.type == HookEvent::Type::session_start) co_await show_as_running(visit);
+  if (!has_words) co_return;
   Prompt prompt{.text = event.prompt,
                 .id = event.prompt_id,
                 .is_doubtful = form.marks_origin_in_transcript,
