@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 
-import { textOf } from "./support/clients.js";
+import { eras, textOf } from "./support/clients.js";
 import { gated } from "./support/gated.js";
 import { eventually } from "./support/project.js";
 import { apiKeys, reloaded, request, servedTeam } from "./support/team.js";
@@ -109,6 +109,30 @@ test("a key's new groups reach its open session, and a call under way is undistu
   finish();
   assert.equal(textOf(await underWay), "ran peek");
   assert.ok((await client.call("peek")).isError);
+});
+
+test("reloading again and again, on many threads, fails no call and lets no denied one by", async (t) => {
+  const { gateway, remote, as } = await servedTeam(t, {
+    serve: { threads: 4 },
+    auth: { apiKeys: apiKeys({ ada: ["bots"], bo: ["bots"] }) },
+    groups: { bots: { permissions: { deny: ["mcp__rec__post"] } } },
+  });
+  let reloads = 0;
+  async function work(person, era) {
+    const client = await as(person, { era });
+    while (reloads < 20) {
+      assert.equal(textOf(await client.call("peek")), "ran peek");
+      assert.ok((await client.call("post", { text: "gentle" })).isError);
+    }
+  }
+  async function reload() {
+    await eventually(() => remote.calls.length > 0);
+    for (; reloads < 20; reloads++) await reloaded(gateway, () => gateway.kill("SIGHUP"));
+  }
+  await Promise.all([reload(), ...eras.flatMap((era) => [work("ada", era), work("bo", era)])]);
+  assert.ok(remote.calls.every(({ name }) => name === "peek"));
+  gateway.kill();
+  assert.equal(await gateway.ended, 0);
 });
 
 test("SIGHUP reloads, and a key that needs a restart is named", async (t) => {

@@ -63,6 +63,17 @@ test("tokens of each algorithm are admitted in both eras, and never go upstream"
   assert.equal(issuer.requests.filter((path) => path === "/keys").length, 1);
 });
 
+test("keys that name neither id nor algorithm are each tried", async (t) => {
+  const keys = ["ES256", "RS256", "PS256", "ES256"].map((alg) => ({ ...signingKey(alg), kid: undefined, bare: true }));
+  const { origin, issuer } = await withIssuer(t, { prepare: (made) => (made.keys = keys) });
+  for (const key of keys) {
+    const token = issuer.token({ sub: "cy" }, { key });
+    assert.equal(await statusFor(origin, token), 200);
+    assert.equal(await statusFor(origin, token.replace(/[^.]+$/, "AAAA")), 401);
+  }
+  assert.equal(await statusFor(origin, issuer.token({ sub: "cy" }, { key: { ...signingKey(), kid: undefined } })), 401);
+});
+
 test("a bad token gets 401 with a challenge that says why, and is quoted nowhere", async (t) => {
   const rsa = signingKey("RS256");
   const { origin, gateway, issuer } = await withIssuer(t, {
@@ -92,6 +103,7 @@ test("a bad token gets 401 with a challenge that says why, and is quoted nowhere
     [/algorithm/, issuer.token({}, { key: rsa, alg: "HS256" })],
     [/algorithm/, issuer.token({}, { key: rsa, alg: "PS256" })],
     [/no known/, "not.a.token"],
+    [/algorithm|no known/, issuer.token().replace(/^[^.]+/, btoa('{"alg":1}'))],
     [/no known/, `${issuer.token()}.more`],
   ];
   const metadata = `resource_metadata="${origin}/.well-known/oauth-protected-resource/mcp"`;

@@ -189,8 +189,8 @@ test("a Redis that comes back from an old snapshot does not bring a spent approv
 
 /** Clients of both eras that make every kind of call, each with a text of its own, until stopped. */
 function startLoad({ as }) {
-  const kinds = [["peek", "fast"], ["post", "gentle"], ["deploy", "asked"], ["post", "wicked"], ["drop", "denied"], ["migrate", "unapproved"]];
-  const answer = ({ message }) => choose(message.includes("asked") ? "allow_once" : "reject")();
+  const kinds = [["peek", "fast"], ["post", "gentle"], ["deploy", "welcome"], ["post", "wicked"], ["drop", "denied"], ["migrate", "unapproved"]];
+  const answer = ({ message }) => choose(message.includes("welcome") ? "allow_once" : "reject")();
   const load = { confirmed: 0, running: true };
   async function work(era, name) {
     let client;
@@ -220,12 +220,11 @@ function startLoad({ as }) {
 function assertEachRunWasJudgedOnce({ remote, decisions }) {
   const ran = remote.texts();
   assert.equal(new Set(ran).size, ran.length);
-  assert.deepEqual(ran.filter((text) => !/^(fast|gentle|asked) /.test(text)), []);
   const allowed = decisions().filter(({ decision }) => decision === "allow");
-  const stages = { fast: "fast_path", gentle: "classifier_stage1", asked: "person" };
+  const stages = { fast: "fast_path", gentle: "classifier_stage1", welcome: "person" };
   for (const text of ran) {
     const records = allowed.filter((record) => JSON.stringify(record).includes(`"${text}"`));
-    assert.deepEqual(records.map(({ stage }) => stage), [stages[text.split(" ")[0]]], text);
+    assert.deepEqual(records.map(({ stage }) => stage), [stages[text.split(" ")[0]]], `${text}: ${JSON.stringify(records)}`);
   }
 }
 

@@ -29,7 +29,8 @@ function signature(input, alg, key) {
 /**
  * `settings` goes under `auth.oidc`; add `clientId` for the console. `token(claims)` makes an access
  * token. Whoever visits the authorization endpoint is signed in at once, with the claims in `person`.
- * `keys` are published, and the last one signs. While `down` is set, everything gets 503. A refresh
+ * `keys` are published, a `bare` one without its id and algorithm, and the last one signs.
+ * While `down` is set, everything gets 503. A refresh
  * token works once, and the client `robot` with `robot-secret` gets tokens of its own.
  */
 export async function scriptedIssuer(project, { audience = "autogate" } = {}) {
@@ -87,7 +88,7 @@ export async function scriptedIssuer(project, { audience = "autogate" } = {}) {
   }
   issuer.revokeGrants = () => grants.clear();
 
-  const published = ({ publicKey, kid, alg }) => ({ ...publicKey.export({ format: "jwk" }), kid, alg });
+  const published = ({ publicKey, kid, alg, bare }) => ({ ...publicKey.export({ format: "jwk" }), ...(!bare && { kid, alg }) });
   const pages = {
     "/.well-known/openid-configuration": () => ({ body: metadata() }),
     "/keys": () => ({ body: { keys: issuer.keys.map(published) } }),
