@@ -1,6 +1,7 @@
 // Servers over HTTP: trust, credentials, and what goes wrong on the way.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { json } from "node:stream/consumers";
@@ -36,6 +37,8 @@ test("TLS needs a trusted authority and the right name, before anything is sent"
 
   const large = "é".repeat(1_000_000);
   assert.equal(await echo(await connectTo(project, { url, caFile }), large), large);
+  const fromWindows = project.write("windows.pem", `\uFEFF${fs.readFileSync(caFile, "utf8").replaceAll("\n", "\r\n")}`);
+  assert.equal(await echo(await connectTo(project, { url, caFile: fromWindows })), "hi");
   assert.equal(await echo(await connectTo(project, { url }, { env: { SSL_CERT_FILE: caFile } })), "hi");
 });
 
