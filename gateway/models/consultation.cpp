@@ -108,7 +108,9 @@ class Consultation {
     if (completion.finish != Completion::Finish::normal) {
       return failure("gave no verdict: " + policy::as_reason(completion.finish_name));
     }
-    if (seems_cut(inquiry_.prompt.fixed.size() + question_.size(), completion.input_tokens)) {
+    // Hosted services refuse a long prompt, so there the sign would be a coincidence.
+    if (endpoint_.base_url.starts_with("http:") &&
+        seems_cut(inquiry_.prompt.fixed.size() + question_.size(), completion.input_tokens)) {
       return failure("read only " + std::to_string(completion.input_tokens) +
                      " tokens of the prompt; raise its context length (OLLAMA_CONTEXT_LENGTH)");
     }
