@@ -1,5 +1,6 @@
 #include "mcp/async.hpp"
 
+#include <exception>
 #include <optional>
 
 #include <boost/asio/co_spawn.hpp>
@@ -76,7 +77,11 @@ struct Signal::Waiter {
     if (!handler) return;
     cause = reason;
     timer.reset();
-    boost::asio::post(executor, std::move(*handler));
+    try {
+      boost::asio::post(executor, std::move(*handler));
+    } catch (...) {
+      std::terminate();  // Destructors raise signals, and a waiter that is lost would hang.
+    }
     handler.reset();
   }
 
