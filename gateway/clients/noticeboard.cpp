@@ -113,7 +113,7 @@ void code_options(auto& codec, auto& options) {
 }
 
 void code_call(auto& codec, auto& call) {
-  code(codec, call.conversation, call.fingerprint, call.approval, call.cleared_as);
+  code(codec, call.conversation, call.fingerprint, call.approval, call.cleared_as, call.projection);
 }
 
 ExpectedCall read_expected_call(const std::string& record) {

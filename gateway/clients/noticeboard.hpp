@@ -40,6 +40,7 @@ struct ExpectedCall {
   std::string fingerprint;  ///< Of the call that `approval` or `cleared_as` is for.
   std::string approval;
   std::string cleared_as;
+  std::string projection;  ///< For the audit log, should the answer be no.
 };
 
 /// What the hooks and gateways of one client process leave for each other in the store.

@@ -17,8 +17,26 @@ assert.deepEqual(Object.keys(os.networkInterfaces()), ["lo"], "start this with t
 const prompt = "post the release notes";
 const count = (text, part) => text.split(part).length - 1;
 
+async function headless({ site }, model, program, args, env) {
+  const agent = site.start(program, [...args, prompt], env);
+  agent.stdin.end();
+  const status = await agent.ended;
+  assert.ok(status === 0 && model.finished, model.failure ?? `status ${status}\n${agent.out}\n${agent.err}`);
+}
+
+/** Qwen Code on a terminal, in its default mode, with a person who says yes to its one question. */
+async function attended({ site, ran }, model, program, _, env) {
+  const line = `stty cols 200 rows 50; exec '${program}' -i '${prompt}'`;
+  const screen = site.start("script", ["-qefc", line, "/dev/null"], { ...env, TERM: "xterm" });
+  await eventually(() => model.failure || /autogate: .*ask rule/.test(screen.out));
+  assert.deepEqual(ran(), []);
+  await eventually(() => (screen.stdin.write("\r"), model.failure || model.finished));
+  // Ctrl-C twice ends it, and only then has it stopped writing to its home.
+  await eventually(() => (screen.stdin.write("\x03"), screen.exitCode !== null));
+}
+
 /** Installs autogate, and runs the client while `script` plays its model. */
-async function play(t, client, options, script) {
+async function play(t, client, options, script, drive = headless) {
   const site = new Installation(t, { "notes.txt": "committed" });
   site.track("notes.txt");
   site.git("commit", "-m", "Add notes");
@@ -37,11 +55,8 @@ async function play(t, client, options, script) {
 
   fs.mkdirSync(`${site.root}/tmp`);
   const program = `${import.meta.dirname}/node_modules/.bin/${client}`;
-  const agent = site.start(program, [...args, prompt], { ...env, TEAM: "core", TMPDIR: `${site.root}/tmp`, PWD: site.dir });
-  agent.stdin.end();
-  const status = await agent.ended;
+  await drive(stage, model, program, args, { ...env, TEAM: "core", TMPDIR: `${site.root}/tmp`, PWD: site.dir });
   if (model.failure) throw model.failure;
-  assert.ok(status === 0 && model.finished, `status ${status}\n${agent.out}\n${agent.err}`);
   assert.ok(model.strays.some(({ url, headers }) => url === "/mcp?key=k3y" && headers["x-team"] === "is core"));
   assert.equal(new Set(site.decisions().map((line) => line.conversation)).size, 1);
 }
@@ -88,8 +103,17 @@ async function* throughOwnTools({ site, classifier, mcp, shell }) {
   assert.deepEqual(site.decisions().map(({ stage }) => stage), ["fast_path", "guard", "classifier_stage1"]);
 }
 
+async function* throughItsPrompt({ site, ran, mcp }) {
+  // On a terminal it starts its servers in the background.
+  let result;
+  do result = yield mcp("write", { path: "a.txt", content: "x" });
+  while (!result.includes("ran write") && site.decisions().length === 0);
+  assert.deepEqual([ran(), site.decisions().map(({ stage }) => stage)], [["write"], ["person"]]);
+}
+
 for (const client of process.env.CLIENTS ? process.env.CLIENTS.split(" ") : Object.keys(recipes)) {
   const timeout = 600_000;
   test(`${client}, after autogate install`, { timeout }, (t) => play(t, client, [], throughServers));
   test(`${client}, with --builtin-tools`, { timeout }, (t) => play(t, client, ["--builtin-tools"], throughOwnTools));
+  if (client === "qwen") test("qwen, on a terminal", { timeout }, (t) => play(t, client, [], throughItsPrompt, attended));
 }

@@ -183,6 +183,8 @@ test("qwen: its own prompt asks once, and a no leaves nothing to spend", async (
 
   assert.equal((await agent.beforeCall("rec", "post", { text: "no" })).decision, "ask");
   await agent.prompt("leave that");
+  const { decision: rejected, stage, projection } = project.decisions().at(-1);
+  assert.deepEqual([rejected, stage, projection.arguments], ["refuse", "person", { text: "no" }]);
   assert.equal((await agent.gateways.rec.call("post", { text: "no" })).isError, true);
   assert.equal(recorder(project).calls().length, 1);
 

@@ -52,8 +52,20 @@ Task<std::string> conversation_of(Visit& visit) {
 Task<> void_open_questions(Visit& visit) {
   const std::vector<ExpectedCall> calls = co_await visit.board.withdraw_questions();
   for (const ExpectedCall& call : calls) {
-    co_await visit.store->approvals.spend(call.approval, std::string(gate::local_principal),
-                                          call.fingerprint);
+    const std::optional<store::Approval> asked = co_await visit.store->approvals.spend(
+        call.approval, std::string(gate::local_principal), call.fingerprint);
+    if (!asked) continue;
+    visit.store->audit.decided({.call = asked->call,
+                                .conversation = call.conversation,
+                                .principal = gate::local_principal,
+                                .server = asked->server,
+                                .tool = asked->tool,
+                                .kind = asked->kind,
+                                .stage = policy::Stage::person,
+                                .reason = "the client's prompt got no yes",
+                                .cause = asked->cause,
+                                .approval = asked->id,
+                                .projection = call.projection});
   }
 }
 

@@ -90,7 +90,8 @@ Task<Stance> judge_here(Visit& visit, gate::Request request) {
     ExpectedCall expected{.conversation = visit.conversation,
                           .fingerprint = policy::fingerprint(call),
                           .approval = asks ? decision.approval->id : "",
-                          .cleared_as = asks ? "" : decision.call};
+                          .cleared_as = asks ? "" : decision.call,
+                          .projection = asks ? policy::project(call).json : ""};
     co_await visit.board.expect(call, "", std::move(expected));
   }
   if (asks) co_return Stance{Stance::Type::ask, "autogate: " + decision.approval->reason};
