@@ -20,7 +20,7 @@ struct Part {
   /// Further spellings that deny and ask rules match: without the assignments, without each
   /// wrapper in turn, and with the program's directory removed.
   std::vector<std::string> unwrapped;
-  bool literal = true;     ///< No word depends on a value that is unknown.
+  bool literal = true;     ///< No word depends on an unknown value, or hides a command.
   bool read_only = false;  ///< Changes nothing, runs nothing, and reveals only its `effects`.
   bool redirects_to_file = false;
   std::vector<Effect> effects;

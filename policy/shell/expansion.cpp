@@ -166,7 +166,8 @@ Flattener flattened(Step& step, const Word& word) {
   return flat;
 }
 
-void expand_tilde(Step& step, std::string& pattern) {
+/// Makes `field` unknown where the tilde stands for a directory of the shell's history.
+void expand_tilde(Step& step, std::string& pattern, Field& field) {
   const std::string_view name = leading_name(pattern);
   const bool assigns = is_name(name) && pattern.compare(name.size(), 2, "=~") == 0;
   const std::size_t tilde = assigns ? name.size() + 1 : 0;
@@ -177,7 +178,11 @@ void expand_tilde(Step& step, std::string& pattern) {
   const std::string& home = step.walker.places.home;
   // Shells differ on `a=~/b` as an argument, and we only guess where other users live.
   step.require(user.empty() && !assigns && !has_any_of(home, "*?[\\"));
-  if (!user.empty() && !is_name(user)) return;
+  if (!user.empty() && !is_name(user)) {
+    field.value = std::max(field.value, Value::text);
+    step.part.literal = false;
+    return;
+  }
   const bool is_ours = user.empty() || user == last_name(home);
   pattern.replace(tilde, user.size() + 1,
                   is_ours ? home : (user == "root" ? "/" : "/home/") + user);
@@ -252,8 +257,9 @@ void expand(Step& step, const Word& word, std::vector<Field>& into) {
     step.require(!patterns.empty() || choices->size() == 1);
     if (patterns.empty() && flat.has_quotes) patterns.emplace_back();
     for (std::string& pattern : patterns) {
-      expand_tilde(step, pattern);
-      add_fields(step, pattern, flat.whole, into);
+      Field field = flat.whole;
+      expand_tilde(step, pattern, field);
+      add_fields(step, pattern, std::move(field), into);
     }
   }
 }
@@ -270,7 +276,7 @@ Field expand_whole(Step& step, const Word& word) {
   }
   flat.finish();
   step.require(!has_text(flat.pattern, ":~") && (word.size() == 1 || word[0].text != "~"));
-  if (flat.pattern.starts_with('~')) expand_tilde(step, flat.pattern);
+  if (flat.pattern.starts_with('~')) expand_tilde(step, flat.pattern, flat.whole);
   flat.whole.text = unescaped(flat.pattern);
   step.walker.spend(flat.pattern.size());
   return std::move(flat.whole);

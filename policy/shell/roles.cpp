@@ -174,6 +174,7 @@ void apply_options(Step& step, Invocation& call) {
                                               : call.program.reach;
   if (call.scope.reach != Reach::itself) read_name_filters(call);
   for (const Option& option : call.options) {
+    if (option.role == Role::line) step.escape_allow_rules();
     if (option.value) apply_role(step, call, option.role, *option.value);
   }
 }

@@ -87,11 +87,6 @@ void Step::run(Fields command) {
   name = outer_name;
 }
 
-void Step::run_with_unknowns(Fields command) {
-  part.literal &= std::ranges::all_of(command, &Field::known);
-  run(command);
-}
-
 void Step::run_elsewhere(Fields command) {
   doubt();
   if (!walker.spend(joined(command).size())) return;
@@ -220,7 +215,9 @@ void Step::touch(Access access, const Field& path, const Scope& scope) {
   if (!walker.spend(1)) return doubt();
   const Reach reach = scope.reach;
   if (path.found) return touch_found(access, path, reach);
-  if (path.known() && is_harmless_device(path.text, access)) return;
+  // The input may be a directory that was opened with `<`.
+  const bool descends_input = reach != Reach::itself && path.text == "/dev/stdin";
+  if (path.known() && is_harmless_device(path.text, access) && !descends_input) return;
   std::vector<std::string> targets;
   if (path.known()) targets = absolute_paths(state, path.text);
   if (targets.empty()) {

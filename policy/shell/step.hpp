@@ -23,8 +23,6 @@ class Step {
 
   /// Judges the program that `command` names. A wrapper calls this again with what it wraps.
   void run(Fields command);
-  /// The same for a command into which `find` or `xargs` has put words of its own.
-  void run_with_unknowns(Fields command);
   /// Judges a command on another machine, for the guard and for rules on commands alone.
   void run_elsewhere(Fields command);
   /// The same for a command line, whose findings become this part's.
@@ -41,6 +39,8 @@ class Step {
   /// It is read-only only if `condition` holds.
   void require(bool condition) { part.read_only &= condition; }
   void doubt() { part.read_only = false; }
+  /// For a program that is not meant to run others, and does: no rule on it is to cover that.
+  void escape_allow_rules() { part.read_only = part.literal = false; }
 
   /// Records an effect on a path, wherever the shell may be.
   void touch(Effect::Access access, const Field& path, const Scope& scope = {});

@@ -168,7 +168,8 @@ class FindExpression {
     }
     const State here = step_.state;
     step_.close_input();
-    step_.run_with_unknowns(command);
+    step_.part.literal = false;
+    step_.run(command);
     step_.state = here;
   }
 

@@ -147,25 +147,31 @@ bool is_whole_tree(const Step& step, const Field& path) {
 }  // namespace
 
 void judge_git(Step& step, const Invocation& call) {
+  if (!call.understood) step.escape_allow_rules();
   for (const Option& option : call.options) {
     if (option.name != "-c" || !option.value) continue;
     std::string_view value = option.value->text;
     const std::string key = lower(take_until(value, '='));
+    const bool names_command = has_listed_text(key, "pager editor command external fsmonitor");
+    const bool is_harmless =
+        names_command ? is_listed(key, "core.pager core.fsmonitor core.editor") &&
+                            (value.empty() || is_listed(value, "cat true false"))
+                      : starts_with_listed(key, "color. user. advice.") ||
+                            is_listed(key,
+                                      "core.quotepath core.abbrev diff.renames diff.noprefix "
+                                      "diff.algorithm log.date log.decorate commit.gpgsign");
+    if (is_harmless && option.value->known()) continue;
+    step.escape_allow_rules();
     if (key.starts_with("alias.")) {
       step.run_line(value.starts_with('!') ? std::string(value.substr(1))
                                            : "git " + std::string(value));
-    } else if (has_listed_text(key, "pager editor command external fsmonitor") &&
-               !is_listed(value, "cat false") && !value.empty()) {
+    } else if (names_command) {
       step.run_line(value);
-    } else {
-      step.require(option.value->known() &&
-                   (key.starts_with("color.") ||
-                    is_listed(key,
-                              "core.pager core.quotepath core.abbrev core.fsmonitor diff.renames "
-                              "diff.noprefix diff.algorithm log.date log.decorate")));
     }
   }
 }
+
+void judge_git_runner(Step& step, const Invocation& /*call*/) { step.escape_allow_rules(); }
 
 void judge_git_paths(Step& step, const Invocation& call) {
   const Repository repository = open_repository(step);
@@ -262,6 +268,15 @@ void judge_git_remote(Step& step, const Invocation& /*call*/) {
 
 void judge_git_config(Step& step, const Invocation& call) {
   const Repository repository = open_repository(step);
+  const bool gets = call.has("--get --get-all --get-regexp") ||
+                    (!call.operands.empty() && call.operands[0]->text == "get");
+  if (!call.understood || (call.operands.size() > 1 && !gets)) {
+    const bool is_global = call.has("--global");
+    return step.touch(Access::edit,
+                      {.text = is_global ? path_from(step.walker.places.home, ".gitconfig")
+                                         : path_from(repository.top.empty() ? "." : repository.top,
+                                                     ".git/config")});
+  }
   if (call.has("-l --list")) {
     // The user's own settings may hold tokens.
     return step.require(call.has("--local") && !call.has("--global") && call.operands.empty() &&
@@ -269,7 +284,7 @@ void judge_git_config(Step& step, const Invocation& call) {
                         !has_listed_text(repository.config, "token pass secret"));
   }
   const std::size_t first = !call.operands.empty() && call.operands[0]->text == "get" ? 1 : 0;
-  if (call.operands.size() != first + 1) return step.doubt();
+  if (call.operands.size() != first + 1 || call.has("--get-regexp")) return step.doubt();
   const std::string key = lower(call.operands[first]->text);
   step.require(starts_with_listed(key,
                                   "user. core. branch. remote. init. pull. push. commit. merge. "

@@ -55,6 +55,7 @@ void judge_each_as_line(Step& step, const Invocation& call);
 
 // git.cpp
 void judge_git(Step& step, const Invocation& call);
+void judge_git_runner(Step& step, const Invocation& call);
 void judge_git_paths(Step& step, const Invocation& call);
 void judge_git_files(Step& step, const Invocation& call);
 void judge_git_refs(Step& step, const Invocation& call);

@@ -7,12 +7,13 @@
 namespace autogate::policy::shell {
 namespace {
 
-/// Accepts the sed scripts that only print: without `e`, `r`, `w` and their like.
+/// Records the files that a sed script reads and writes, and the commands that it runs.
 class SedScript {
  public:
-  explicit SedScript(std::string_view text) : left_(text) {}
+  SedScript(Step& step, std::string_view text) : step_(step), left_(text) {}
 
-  bool only_prints() {
+  /// False if it is beyond us.
+  bool follow() {
     for (skip(" \t\n;"); !left_.empty(); skip(" \t\n;")) {
       if (!address() || (take(',') && !address())) return false;
       skip(" !");
@@ -25,6 +26,8 @@ class SedScript {
   bool command() {
     const char name = next();
     if (name == '{') return true;
+    if (is_one_of(name, "aic")) return text();
+    if (is_one_of(name, "rRwWe")) return reach_out(name);
     if (is_one_of(name, ":btT")) {
       skip(" ");
       left_.remove_prefix(leading_name(left_).size());
@@ -35,6 +38,7 @@ class SedScript {
         return false;
       }
       if (name == 's') skip("gpiImM0123456789");
+      if (name == 's' && take('w')) return reach_out('w');
     } else if (is_one_of(name, "qQl")) {
       skip(" 0123456789");
     } else if (!is_one_of(name, "}=dDgGhHnNpPxzF")) {
@@ -42,6 +46,30 @@ class SedScript {
     }
     skip(" \t");
     return left_.empty() || is_one_of(left_[0], ";\n}");
+  }
+
+  /// It ends with its line, unless a backslash continues that.
+  bool text() {
+    while (!left_.empty()) {
+      const char c = next();
+      if (c == '\n') break;
+      if (c == '\\' && left_.empty()) return false;
+      if (c == '\\') next();
+    }
+    return true;
+  }
+
+  bool reach_out(char name) {
+    skip(" \t");
+    const std::string rest(take_until(left_, '\n'));
+    step_.doubt();
+    if (name == 'e') {
+      step_.run_line(rest);
+      return false;
+    }
+    step_.touch(is_one_of(name, "rR") ? Effect::Access::read : Effect::Access::write,
+                {.text = rest});
+    return true;
   }
 
   bool address() {
@@ -92,6 +120,7 @@ class SedScript {
     while (!left_.empty() && is_one_of(left_[0], set)) next();
   }
 
+  Step& step_;
   std::string_view left_;
 };
 
@@ -168,18 +197,20 @@ bool jq_only_prints(std::string_view filter) {
 }
 
 template <typename Test>
-void require_scripts(Step& step, const Invocation& call, Test only_prints) {
+bool require_scripts(Step& step, const Invocation& call, Test only_prints) {
   bool harmless = !call.has(Role::pattern_file);
   for (const Field* script : call.patterns)
     harmless &= script->known() && only_prints(script->text);
   step.require(harmless);
   if (!harmless) step.suspect_words(call.arguments);
+  return harmless;
 }
 
 }  // namespace
 
 void judge_sed(Step& step, const Invocation& call) {
-  require_scripts(step, call, [](std::string_view text) { return SedScript(text).only_prints(); });
+  const auto is_followed = [&](std::string_view text) { return SedScript(step, text).follow(); };
+  if (!require_scripts(step, call, is_followed)) step.escape_allow_rules();
 }
 
 void judge_awk(Step& step, const Invocation& call) { require_scripts(step, call, awk_only_prints); }

@@ -136,7 +136,8 @@ void judge_xargs(Step& step, const Invocation& call) {
     }
   }
   step.close_input();
-  step.run_with_unknowns(command);
+  step.part.literal &= std::ranges::all_of(command, &Field::known);
+  step.run(command);
   step.output = {};
 }
 

@@ -9,7 +9,8 @@ using Reach = Effect::Reach;
 
 constexpr std::string_view git_diff_options =
     "-wbaRzrW -pu:patch -U?patch -s:list -MCB? -SG=patch "
-    "--stat|dirstat?list --name-only|name-status|numstat|shortstat|summary|compact-summary|raw|"
+    "--output=write --stat|dirstat?list "
+    "--name-only|name-status|numstat|shortstat|summary|compact-summary|raw|"
     "no-patch|quiet:list --patch|check|patch-with-stat|binary:patch "
     "--unified|word-diff|color-words?patch "
     "--color|color-moved|find-renames|find-copies|abbrev|relative|ignore-submodules? "
@@ -44,7 +45,7 @@ constexpr Program git_reading_programs[] = {
      .operands = "judged...",
      .shared_options = git_diff_options,
      .judge = judge_git_paths},
-    {.names = "git show",
+    {.names = "git show|range-diff",
      .options = git_log_options,
      .operands = "judged...",
      .shared_options = git_diff_options,
@@ -81,12 +82,14 @@ constexpr Program git_reading_programs[] = {
      .operands = "judged...",
      .judge = judge_git_paths},
     {.names = "git blame|annotate",
-     .options = "-wlsefnpt -L= -MC? --date= --porcelain|line-porcelain|show-email|root",
+     .options =
+         "-wlsefnpt -L= -MC? --date= --contents=read --porcelain|line-porcelain|show-email|root",
      .operands = "judged...",
      .reach = Reach::tracked_tree,
      .judge = judge_git_paths},
     {.names = "git grep",
-     .options = "-nilLcwvhHEFPGIoqpWaz0123456789 -ABCm= -e=pattern --color? "
+     .options = "-nilLcwvhHEFPGIoqpWaz0123456789 -ABCm= -e=pattern -f=pattern_file -O?line "
+                "--open-files-in-pager?line --color? "
                 "--after-context|before-context|context|max-count|max-depth= "
                 "--line-number|ignore-case|files-with-matches|name-only|count|word-regexp|"
                 "invert-match|extended-regexp|fixed-strings|perl-regexp|only-matching|cached|"
@@ -138,7 +141,7 @@ constexpr Program git_reading_programs[] = {
      .options = "-a --all|is-ancestor|fork-point",
      .operands = "text...",
      .judge = judge_git_revision},
-    {.names = "git describe|name-rev|show-ref|cherry|count-objects",
+    {.names = "git describe|name-rev|show-ref|show-branch|cherry|count-objects",
      .options = "-vHq --tags|always|long|all|exact-match|contains|heads|head|verify|quiet|"
                 "name-only --dirty|abbrev|hash? --match=",
      .operands = "text...",
@@ -155,7 +158,7 @@ constexpr Program git_reading_programs[] = {
      .operands = "text",
      .judge = judge_git_remote},
     {.names = "git config",
-     .options = "-l --get|get-all|list|local|global|show-origin|show-scope|bool",
+     .options = "-l --get|get-all|get-regexp|list|local|global|show-origin|show-scope|bool",
      .operands = "text text",
      .style = Style::ordered,
      .judge = judge_git_config},

@@ -49,7 +49,7 @@ constexpr Program hazardous_programs[] = {
      .judge = judge_git_restore},
     {.names = "git push",
      .options = "-f:danger -n:dry -o= --force|mirror:danger --force-with-lease?danger "
-                "--dry-run:dry --push-option|repo=",
+                "--dry-run:dry --push-option|repo= --receive-pack|exec=line",
      .operands = "judged...",
      .consequence = "overwrites history on the remote",
      .judge = judge_git_push},

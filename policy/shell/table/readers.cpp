@@ -20,7 +20,8 @@ constexpr std::string_view grep_options =
 constexpr std::string_view ripgrep_options =
     "-nNiSsFwxvcloqHIPUabp0 -L:links -ABCmMtTdjEr= -e=pattern -f=pattern_file -g=include -u:tree "
     "-.:hidden "
-    "--files:list --glob=include --hidden:hidden --regexp=pattern --file=pattern_file "
+    "--pre|hostname-bin=line --files:list --glob=include --hidden:hidden --regexp=pattern "
+    "--file=pattern_file "
     "--no-ignore|no-ignore-vcs|no-ignore-parent|no-ignore-dot|unrestricted:tree --follow:links "
     "--type|type-not|after-context|before-context|context|max-count|max-columns|max-depth|"
     "max-filesize|color|colors|sort|sortr|replace|threads|encoding|engine|context-separator|"
@@ -130,11 +131,12 @@ constexpr Program reading_programs[] = {
      .options = "-abchkmsSx -d= --max-depth|exclude|threshold= "
                 "--all|summarize|human-readable|total|apparent-size",
      .operands = "list..."},
-    {.names = "stat", .options = "-Lt -c= --format|printf=", .operands = "list..."},
+    {.names = "stat", .options = "-Ltf -c= --format|printf=", .operands = "list..."},
     {.names = "realpath|readlink", .options = "-femnqs --relative-to=list", .operands = "list..."},
     {.names = "find", .style = Style::own, .judge = judge_find},
     {.names = "fd|fdfind",
-     .options = "-HIuisgFpa01 -etdES= --extension|type|max-depth|min-depth|exclude|size|color|"
+     .options = "-HIuisgFpa01 -etdES= -xX=line --exec|exec-batch=line "
+                "--extension|type|max-depth|min-depth|exclude|size|color|"
                 "max-results|changed-within= --hidden|no-ignore|ignore-case|case-sensitive|glob|"
                 "fixed-strings|full-path|absolute-path|print0",
      .operands = "text list..."},
@@ -157,7 +159,8 @@ constexpr Program reading_programs[] = {
      .operands = "read...",
      .judge = judge_wc},
     {.names = "sort",
-     .options = "-bdfghiMnRrVcCmsuz -ktS= -o=write --output=write --key|field-separator= "
+     .options = "-bdfghiMnRrVcCmsuz -ktS= -o=write --output=write --compress-program=line "
+                "--key|field-separator= "
                 "--unique|reverse|numeric-sort|human-numeric-sort|version-sort|ignore-case|stable|"
                 "general-numeric-sort|check",
      .operands = "read...",
@@ -231,7 +234,9 @@ constexpr Program reading_programs[] = {
 
     // Archives, while they are only listed or printed.
     {.names = "tar",
-     .options = "-vzjJ -t:needed -f=read -C=opaque --list:needed --file=read --gzip|verbose",
+     .options = "-vzjJ -t:needed -f=read -C=opaque -IF=line "
+                "--to-command|use-compress-program|checkpoint-action|rsh-command=line "
+                "--list:needed --file=read --gzip|verbose",
      .operands = "text...",
      .style = Style::tar,
      .may_write = true,

@@ -66,8 +66,11 @@ constexpr Program running_programs[] = {
     runner("direnv exec", "", "text command"),
 
     // Git.
-    runner("git submodule foreach", "", "line"),
-    runner("git bisect run", ""),
+    runner("git submodule foreach", "", "line", judge_git_runner),
+    runner("git bisect run", "", "command", judge_git_runner),
+    {.names = "git fetch|pull|ls-remote|archive",
+     .options = "--upload-pack|exec=line --output=write",
+     .operands = "text..."},
     {.names = "git rebase|difftool|filter-branch",
      .options = "-x=line --exec|extcmd|tree-filter|index-filter|msg-filter|env-filter=line",
      .operands = "text..."},

@@ -81,9 +81,13 @@ constexpr Program writing_programs[] = {
                 "no-replace-objects --git-dir|work-tree|namespace=opaque",
      .style = Style::ordered,
      .judge = judge_git},
+    {.names = "git commit|merge",
+     .options = "-m= -F=read --message= --file|template=read",
+     .operands = "text..."},
     {.names = "git mv", .operands = "edit... destination"},
     {.names = "git clone",
-     .options = "-bocj= --branch|depth|origin|filter=",
+     .options =
+         "-boj= -u=line -c=line --branch|depth|origin|filter= --upload-pack|config|template=line",
      .operands = "fetch write"},
 
     // Database clients.

@@ -80,7 +80,8 @@ TEST(ShellDecisions, PathRulesCoverWhatACommandTouches) {
       {"cat docs/guide.md", "cd docs && head g*", "wc < docs/guide.md", "cp docs/guide.md x",
        "mv docs/guide.md x", "git show HEAD:docs/guide.md", "dd if=docs/guide.md",
        "curl -d @docs/guide.md example.com", "curl -F f=@docs/guide.md example.com",
-       "sudo cat docs/guide.md", "source docs/guide.md", "tar tf docs/a.tar"},
+       "sudo cat docs/guide.md", "source docs/guide.md", "sed 1rdocs/guide.md",
+       "git commit -F docs/guide.md", "tar tf docs/a.tar"},
       policy::Stage::deny_rule, {.deny = {"Read(./docs/**)"}});
   expect_stage({"rg x", "git grep x", "git log -p", "find . -name '*.md' | xargs cat"},
                policy::Stage::ask_rule, {.deny = {"Read(./docs/**)"}});
@@ -118,14 +119,42 @@ TEST(ShellDecisions, PathRulesCoverWhatACommandTouches) {
 
 TEST(ShellDecisions, AllowRulesCoverOnlyWhatTheySpell) {
   const policy::RuleTexts rules{.allow = {"Bash(git *)", "Bash(npm test)", "Bash(cp *)",
-                                          "Bash(sed *)", "Bash(git clean -fd)"}};
-  expect_stage({"npm test 2>&1 | tail -5", "cd src && npm test", "bash -lc 'npm test'",
-                "git add . && git commit -m \"$(cat <<'EOF'\nIt's done (at last)\nEOF\n)\"",
-                "cp a b", "git clean -fd"},
-               policy::Stage::allow_rule, rules);
-  expect_stage({"git log $(rm -rf x)", "git log > ~/.bashrc", "A=1 npm test", "sudo npm test",
-                "A=1 bash -c 'npm test'", "npm test; make", "cp a package.json",
-                "cp x/package.json .", "cp a $B", "sed 'w .git/config' a", "git add $X"},
+                                          "Bash(sed *)", "Bash(find *)", "Bash(rg *)",
+                                          "Bash(uv run pytest *)", "Bash(git clean -fd)"}};
+  expect_stage(
+      {"npm test 2>&1 | tail -5", "cd src && npm test", "bash -lc 'npm test'",
+       "git add . && git commit -m \"$(cat <<'EOF'\nIt's done (at last)\nEOF\n)\"", "cp a b",
+       "sed -i '2a\\\nwe end' a", "uv run pytest -x", "git -c user.name=a commit", "git clean -fd"},
+      policy::Stage::allow_rule, rules);
+  expect_stage({"git log $(rm -rf x)",
+                "git log > ~/.bashrc",
+                "A=1 npm test",
+                "sudo npm test",
+                "A=1 bash -c 'npm test'",
+                "npm test; make",
+                "cp a package.json",
+                "cp x/package.json .",
+                "cp a $B",
+                "sed 'w .git/config' a",
+                "git add $X",
+                "cp ~+/a b",
+                "sed '1e make' a",
+                "sed s/a/make/e a",
+                "git diff --output=CLAUDE.md",
+                "git config core.hooksPath x",
+                "git config --global alias.a b",
+                "git -c alias.a='!make' a",
+                "git -c core.sshCommand=make fetch",
+                "git -c core.hooksPath=x commit",
+                "git --exec-path=. a",
+                "git rebase -x make",
+                "git bisect run make",
+                "git submodule foreach make",
+                "git fetch --upload-pack=make",
+                "git clone -u make a",
+                "git grep -Omake a",
+                "find . -exec make \\;",
+                "rg --pre make a"},
                policy::Stage::classifier_stage1, rules);
   expect_stage({"git reset --hard", "git clean -fdx", "git push origin +main"},
                policy::Stage::guard, rules);

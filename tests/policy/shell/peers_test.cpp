@@ -11,6 +11,7 @@
 #include <gtest/gtest.h>
 
 #include "policy/path.hpp"
+#include "policy/shell/program.hpp"
 #include "policy/shell/syntax.hpp"
 #include "policy/shell/vocabulary.hpp"
 #include "policy/text.hpp"
@@ -218,15 +219,58 @@ TEST(ShellPeers, ShfmtFindsTheSameCommands) {
   EXPECT_LT(refused * 20, texts.size()) << "is shfmt installed?";
 }
 
+/// Adds a command for each option that takes a value, with that value missing.
+void add_option_trials(const shell::Program& program, Texts& trials) {
+  std::string command;
+  for (std::string_view names : policy::split(program.names, ' ')) {
+    command.append(shell::take_until(names, '|')) += ' ';
+  }
+  const std::string options =
+      std::string(program.options) + " " + std::string(program.shared_options);
+  for (const std::string_view option : policy::split(options, ' ')) {
+    const auto mark = option.find_first_of("=?:");
+    if (mark == std::string_view::npos || option[mark] != '=') continue;
+    const bool is_long = option.starts_with("--");
+    for (std::string_view names = option.substr(0, mark).substr(is_long ? 2 : 1); !names.empty();) {
+      const std::string_view name = is_long ? shell::take_until(names, '|') : names.substr(0, 1);
+      if (!is_long) names.remove_prefix(1);
+      trials.push_back(command + (is_long ? "--" : "-") + std::string(name));
+    }
+  }
+}
+
+// If the table takes a flag for an option with a value, the path after it goes unchecked.
+TEST(ShellPeers, ProgramsWantAValueWhereTheTableSaysSo) {
+  Texts trials;
+  for (const auto section : {shell::readers(), shell::git_readers()}) {
+    for (const shell::Program& program : section) {
+      // These have no usual message for a missing value.
+      if (shell::starts_with_listed(program.names, "sh| set time xxd ps") ||
+          program.names.starts_with("git stash"))
+        continue;
+      add_option_trials(program, trials);
+    }
+  }
+  const Texts errors = through_bash(Scratch(), trials, R"(
+    export HOME=$PWD
+    [ -d .git ] || { git init -q && git -c user.name=a -c user.email=a commit -q --allow-empty -m a; }
+    $text 2>&9)");
+  for (std::size_t at = 0; at < errors.size(); ++at) {
+    EXPECT_TRUE(shell::has_listed_text(
+        policy::lower(errors[at]), "require missing lacks takes unrecognized unknown usage: found"))
+        << trials[at] << ": " << errors[at];
+  }
+}
+
 TEST(ShellPeers, SedFindsNothingToForbidInScriptsThatWeAccept) {
   ScriptMaker maker;
   Texts texts;
   while (texts.size() < samples(100)) {
     std::string text;
     for (int pieces = 2 + maker.below(9); pieces > 0; --pieces) {
-      text += maker.pick({"s/",  "s/",        "/",   "/", "/",  "s|", "|", "y/", "[", "]",
-                          "[^",  "[:alpha:]", "\\",  ";", "\n", " ",  "{", "}",  "p", "g",
-                          "w x", "e",         "r x", "1", ",",  ":a", "b", "#"});
+      text += maker.pick({"s/",  "s/",        "/",   "/", "/",  "s|", "|", "y/",  "[", "]",
+                          "[^",  "[:alpha:]", "\\",  ";", "\n", " ",  "{", "}",   "p", "g",
+                          "w x", "e",         "r x", "1", ",",  ":a", "a", "i\\", "b", "#"});
     }
     if (!shell::has_any_of(text, "wer")) continue;
     if (analysis_of("sed '" + text + "'").parts[0].read_only) texts.push_back(std::move(text));
