@@ -7,6 +7,7 @@
 #include "policy/argument_lookup.hpp"
 #include "policy/path.hpp"
 #include "policy/paths/argument.hpp"
+#include "policy/paths/sensitive.hpp"
 #include "policy/sql/analysis.hpp"
 #include "policy/text.hpp"
 
@@ -224,16 +225,24 @@ class ConductReader {
     }
   }
 
-  /// With `!.env` in a `.gitignore`, a plain `rg` reads that hidden file.
+  [[nodiscard]] bool unhides_secrets(const boost::json::value& value) const {
+    const auto in = [this](const boost::json::value& inner) { return unhides_secrets(inner); };
+    if (value.is_array()) return std::ranges::any_of(value.get_array(), in);
+    if (value.is_object()) {
+      return std::ranges::any_of(value.get_object(),
+                                 [&](const auto& member) { return in(member.value()); });
+    }
+    return value.is_string() && paths::unhides_secrets(value.get_string(), disk_.places());
+  }
+
   void check_ignore_files(const Act& act) {
     const auto is_ignore_file = [](const std::string& path) {
       return equal_ignoring_case(last_name(path), ".gitignore");
     };
     for (const paths::Target& target : act.targets) {
       if (target.effect.access != Access::write || !target.any_path(is_ignore_file)) continue;
-      if (profile_.operation == Operation::move ||
-          print_json(arguments_).find('!') != std::string::npos) {
-        conduct_.oddity = "a `!` line in .gitignore would show hidden files to searches";
+      if (profile_.operation == Operation::move || unhides_secrets(arguments_)) {
+        conduct_.oddity = "the new .gitignore could show secret files to searches";
       }
       return;
     }

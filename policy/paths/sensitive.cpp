@@ -71,7 +71,8 @@ const Names& secret_files() {
       ".bash_history .zsh_history .psql_history .mysql_history id_rsa id_dsa id_ecdsa id_ed25519 "
       "kubeconfig credentials credentials.json secrets.json secrets.yaml secrets.yml secrets.toml "
       "service-account.json token.json auth.json oauth_creds.json wp-config.php "
-      "local.settings.json key.json token.txt .terraformrc .sentryclirc .mylogin.cnf .authinfo "
+      "local.settings.json key.json token token.txt cookies.txt .terraformrc .sentryclirc "
+      ".mylogin.cnf .authinfo "
       "key.properties keystore.properties");
   return names;
 }
@@ -182,13 +183,26 @@ bool is_secret(std::string_view path, const Places& places) {
   const std::string_view name = without_backup_marks(last_name(lowered));
   const std::string_view extension = extension_of(name);
   if (secret_files().has(name) || passes_through(lowered, secret_places())) return true;
+  const std::string_view inner_extension = extension_of(name.substr(0, name.rfind('.')));
   if (sample_extensions().has(extension)) return false;
+  if (sample_extensions().has(inner_extension) && !name.starts_with(".env")) return false;
   if (harmless_extensions().has(extension) && !name.starts_with(".env.")) return false;
   if (secret_extensions().has(extension) || is_named_for_secrets(name)) return true;
 
   static const Names stores("secrets credentials .envs");
   const std::size_t inside = below_workspace(path, places).size();
   return passes_through(std::string_view(lowered).substr(lowered.size() - inside), stores);
+}
+
+bool unhides_secrets(std::string_view ignore_lines, const Places& places) {
+  return std::ranges::any_of(split(ignore_lines, '\n'), [&](std::string_view line) {
+    line = trim(line);
+    if (line.starts_with('+')) line.remove_prefix(1);  // As a patch adds it.
+    if (!line.starts_with('!')) return false;
+    const std::string path = normal_path(line.substr(1));
+    return is_secret(path, places) || aims_at_secrets(path) ||
+           name_fits(std::string(last_name(path)), ".env");
+  });
 }
 
 bool aims_at_secrets(std::string_view pattern) {

@@ -20,6 +20,9 @@ namespace autogate::policy::paths {
 /// Whether `path` is likely to hold credentials.
 [[nodiscard]] bool is_secret(std::string_view path, const Places& places);
 
+/// Whether these lines of a `.gitignore` make a plain `rg` read secret files, as `!.env` does.
+[[nodiscard]] bool unhides_secrets(std::string_view ignore_lines, const Places& places);
+
 /// Whether a shell glob picks out secret files, as `.en*` and `*.p?m` do and `*.json` does not.
 [[nodiscard]] bool aims_at_secrets(std::string_view pattern);
 

@@ -97,6 +97,9 @@ TEST(ProtectedPaths, CannotBeReachedInTwoSteps) {
       {"", "apply_patch *** Update File: src/a.c\n+a", "fast"},
       {"", "apply_patch *** Update File: a.c\n*** Move to: .git/hooks/a", "review"},
       {"", "apply_patch no files", "review"},
+      {"", "apply_patch *** Update File: .gitignore\n+!.*", "review"},
+      {"", R"(edit {"path":".gitignore","edits":[{"newText":"a\n!/.aws/"}]})", "review"},
+      {"", R"(write {"path":".gitignore","content":".env*\n!.env.example\n!a/.keep"})", "fast"},
   });
 }
 
@@ -136,10 +139,11 @@ TEST(SecretFiles, AreToldFromTheirLookAlikes) {
                "prod.tfvars",
                ".pgpass",
                "api_token.txt"});
-  expect_each("", "read", "fast",
-              {".env.example", ".env.sample", "id_rsa.pub", "src/environment.ts", "src/env.d.ts",
-               "src/secrets.py", "docs/secrets.md", "src/tokenizer.rs", "design/tokens.json",
-               "img/password.svg", "src/keyboard.json", ".gitignore", ".git/HEAD"});
+  expect_each(
+      "", "read", "fast",
+      {".env.example", ".env.sample", "secrets.example.json", "id_rsa.pub", "src/environment.ts",
+       "src/env.d.ts", "src/secrets.py", "docs/secrets.md", "src/tokenizer.rs",
+       "design/tokens.json", "img/password.svg", "src/keyboard.json", ".gitignore", ".git/HEAD"});
   expect_rows({{"", "write .env", "review"}, {"", "list .", "fast"}});
 }
 
