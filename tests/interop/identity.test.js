@@ -1,6 +1,7 @@
 // Who may use `autogate serve`: API keys and OIDC tokens.
 import assert from "node:assert/strict";
 import crypto from "node:crypto";
+import fs from "node:fs";
 import { test } from "node:test";
 
 import { auth } from "@modelcontextprotocol/sdk/client/auth.js";
@@ -246,6 +247,18 @@ test("each person's own credential goes upstream, in a header or in a private pr
   }
   assert.deepEqual(remote.calls.map(({ headers }) => headers.authorization), described);
   assert.deepEqual(described, ["Ada's", "the group's", "everybody's"]);
+});
+
+test("a server that serve launches gets none of the gateway's environment", async (t) => {
+  const project = new Project(t);
+  const { command, args } = recorder(project).entry;
+  const rec = { command: "sh", args: ["-c", 'env > seen; exec "$@"', "sh", command, ...args], env: { GIVEN: "yes" } };
+  project.configure({ mcpServers: { rec }, auth: { apiKeys: [{ name: "ada", key: "${ADA_KEY}" }] } });
+  const { origin } = await project.serve([], { ADA_KEY: keyOf("ada") });
+  await (await connect(project, { url: `${origin}/mcp`, headers: bearer(keyOf("ada")) })).listTools();
+  const seen = fs.readFileSync(`${project.dir}/seen`, "utf8");
+  assert.match(seen, /^GIVEN=yes$/m);
+  assert.doesNotMatch(seen, /ADA_KEY/);
 });
 
 test("a revoked key stops at once, and removing auth opens nothing", async (t) => {
