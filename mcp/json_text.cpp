@@ -20,7 +20,7 @@ constexpr auto is_control = [](auto c) { return (c & 0xE0) == 0; };
 constexpr auto is_bracket = [](auto c) { return ((c | 0x20) == '{') | ((c | 0x20) == '}'); };
 constexpr auto is_beyond_ascii = [](auto c) { return c >= 0x80; };
 constexpr auto breaks_plain_run = [](auto c) {
-  return is_quote(c) | is_backslash(c) | is_control(c);
+  return (c == '"') | (c == '\\') | ((c & 0xE0) == 0);
 };
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }

@@ -448,7 +448,7 @@ class HttpEndpoint::Router : public downstream::HttpRouter {
   using HttpRouter::HttpRouter;
 };
 
-HttpEndpoint::HttpEndpoint(std::vector<Executor> workers, ServiceFactory factory,
+HttpEndpoint::HttpEndpoint(const std::vector<Executor>& workers, ServiceFactory factory,
                            std::shared_ptr<SharedState> shared, Limits limits)
     : router_(std::make_shared<Router>(workers,
                                        std::make_shared<const downstream::Edge>(

@@ -17,7 +17,7 @@ struct Visitor {
 /// on one of them, and its connections are moved there, so `workers` must be the server's.
 class HttpEndpoint {
  public:
-  HttpEndpoint(std::vector<Executor> workers, ServiceFactory factory,
+  HttpEndpoint(const std::vector<Executor>& workers, ServiceFactory factory,
                std::shared_ptr<SharedState> shared, Limits limits);
   ~HttpEndpoint();
 

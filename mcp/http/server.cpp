@@ -90,6 +90,7 @@ Server::Server(std::vector<Executor> workers, ServerOptions options, Handler han
   spawn(site->workers.front().executor, Listener::accept_all(listener_));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): posting throws only when memory has run out.
 Server::~Server() { Listener::wind_down(listener_, &inbound::Connection::close); }
 
 unsigned short Server::port() const { return listener_->port(); }

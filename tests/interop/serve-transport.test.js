@@ -1,9 +1,12 @@
 // Streamable HTTP and HTTP+SSE as `autogate serve` speaks them.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
+import https from "node:https";
 import { test } from "node:test";
 
+import { certificateFor } from "./support/certificates.js";
 import { connect, textOf } from "./support/clients.js";
 import { eventually, isRunning } from "./support/project.js";
 import { call, choosing, httpRequest, message, mimicProject, opening, postHead, RawHttp, rawSocket, saidIn } from "./support/raw.js";
@@ -91,6 +94,24 @@ test("sessions that share connections and ids get only their own replies and que
   await other.send(message({ id, result: choosing("allow_once") }));
   assert.equal((await asked.ask(1, message({ id, result: choosing("reject") }))).result.isError, true);
   assert.deepEqual([other.unread, project.ran().includes("reflect")], [[], false]);
+});
+
+test("under TLS, one connection carries large calls for sessions on several threads", async (t) => {
+  const project = mimicProject(t, { server: { shared: true }, logs: false });
+  const { certificateFile, keyFile, caFile } = certificateFor(project);
+  project.reconfigure({ serve: { threads: 3, tls: { certificateFile, keyFile } } });
+  const { origin } = await project.serve();
+  const ca = fs.readFileSync(caFile);
+  const clients = await Promise.all([0, 1, 2].map(() => new RawHttp(`${origin}/mcp`, { ca, agent: false }).open()));
+  (await rawSocket(project, origin)).write("GET / HTTP/1.1\r\n\r\n");
+
+  const agent = new https.Agent({ keepAlive: true, maxSockets: 1 });
+  const echoes = [...clients, ...clients].map(async (client, id) => {
+    const text = `${id}é`.repeat(100_000);
+    client.send(call(id, "echo", { text }), { agent });
+    assert.ok(saidIn(await client.reply(id)) === text);
+  });
+  await Promise.all(echoes);
 });
 
 test("a dropped stream cancels a stateless call, but not a session's", async (t) => {

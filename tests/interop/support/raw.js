@@ -1,6 +1,7 @@
 // Clients that send exactly the bytes they are given, and servers/mimic.js to answer them.
 import { once } from "node:events";
 import http from "node:http";
+import https from "node:https";
 import net from "node:net";
 import readline from "node:readline";
 import { text as readText } from "node:stream/consumers";
@@ -58,7 +59,8 @@ class Inbox {
 
   #arrival(wanted) {
     return new Promise((resolve, reject) => {
-      const giveUp = () => reject(new Error(`no ${wanted} in ${this.unread.map(({ line }) => line.slice(0, 300))}`));
+      const seen = () => this.unread.slice(0, 5).map(({ line }) => line.slice(0, 300));
+      const giveUp = () => reject(new Error(`no ${wanted} in [${seen()}]\n${this.child?.err}`));
       const timer = setTimeout(giveUp, 60_000);
       const others = this.#arrived;
       this.#arrived = () => {
@@ -107,7 +109,7 @@ export function httpRequest(url, { body, headers, ...options } = {}) {
   const sent = Object.fromEntries(Object.entries({ ...mcpHeaders, ...headers }).filter(([, value]) => value !== null));
   return new Promise((resolve, reject) => {
     const method = body === undefined ? "GET" : "POST";
-    http.request(url, { method, headers: sent, ...options }, resolve).on("error", reject).end(body);
+    (url.startsWith("https:") ? https : http).request(url, { method, headers: sent, ...options }, resolve).on("error", reject).end(body);
   });
 }
 
