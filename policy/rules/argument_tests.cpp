@@ -10,10 +10,14 @@ namespace autogate::policy::rules {
 namespace {
 
 bool fits(std::string_view pattern, std::string_view text) {
-  return matches_wildcard(lower(pattern), lower(text));
+  // Most texts differ from the start, and need no copy to tell.
+  const std::size_t star = pattern.find('*');
+  if (!equal_ignoring_case(pattern.substr(0, star), text.substr(0, star))) return false;
+  return star == std::string_view::npos || matches_wildcard(lower(pattern), lower(text));
 }
 
 std::optional<double> number_in(std::string_view text) {
+  if (text.empty() || lower(text.front()) >= 'a') return std::nullopt;
   double number = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, number);
@@ -26,8 +30,8 @@ Match value_match(std::string_view pattern, const boost::json::value& value) {
     for (const auto& element : *array) best = std::max(best, value_match(pattern, element));
     return best;
   }
-  const std::string text =
-      value.is_string() ? std::string(trim(value.get_string())) : print_json(value);
+  const std::string printed = value.is_string() ? std::string() : print_json(value);
+  const std::string_view text = value.is_string() ? trim(value.get_string()) : printed;
   // To a server, `5.0` and `"05"` may well be 5.
   const std::optional<double> number = number_in(pattern);
   if (fits(pattern, text) || (number && number == number_in(text))) return Match::yes;
