@@ -9,10 +9,10 @@ function(autogate_folder folder)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
   # Designated initialisers leave out members on purpose.
   target_compile_options(${name} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
-  # In a unity build, g++ takes each source for a header and objects to file-local types in
-  # coroutine frames.
+  # g++ objects to sound coroutine frames: to their file-local types in a unity build, and to
+  # Asio's operator new once it is inlined.
   if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    target_compile_options(${name} PRIVATE -Wno-subobject-linkage)
+    target_compile_options(${name} PRIVATE -Wno-subobject-linkage -Wno-mismatched-new-delete)
   endif()
   target_link_libraries(${name} PUBLIC ${ARG_LINKS})
 endfunction()

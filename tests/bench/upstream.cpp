@@ -5,11 +5,12 @@
 #include <charconv>
 #include <csignal>
 #include <iostream>
+#include <map>
 #include <string>
-#include <thread>
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -101,25 +102,21 @@ void serve_lines(const Answers& answers) {
   }
 }
 
-void serve_connection(const Answers& answers, int socket) {
-  std::string buffer;
-  while (read_more(socket, buffer)) {
-    const std::size_t head = buffer.find("\r\n\r\n");
-    if (head == npos) continue;
-    const std::string_view digits =
-        after(std::string_view(buffer).substr(0, head), "ength: ", "\r");
-    std::size_t length = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), length);
-    if (buffer.size() < head + 4 + length) continue;
+/// Answers once the request is whole.
+void answer_http(const Answers& answers, int socket, std::string& buffer) {
+  const std::size_t head = buffer.find("\r\n\r\n");
+  if (head == npos) return;
+  const std::string_view digits = after(std::string_view(buffer).substr(0, head), "ength: ", "\r");
+  std::size_t length = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), length);
+  if (buffer.size() < head + 4 + length) return;
 
-    const std::string body = answers.to(std::string_view(buffer).substr(head));
-    std::string reply = body.empty() ? "HTTP/1.1 202 Accepted" : "HTTP/1.1 200 OK";
-    if (!buffer.starts_with("POST")) reply = "HTTP/1.1 405 Method Not Allowed";
-    reply += "\r\nContent-Type: application/json\r\nContent-Length: ";
-    write_all(socket, reply.append(std::to_string(body.size())).append("\r\n\r\n").append(body));
-    buffer.clear();
-  }
-  ::close(socket);
+  const std::string body = answers.to(std::string_view(buffer).substr(head));
+  std::string reply = body.empty() ? "HTTP/1.1 202 Accepted" : "HTTP/1.1 200 OK";
+  if (!buffer.starts_with("POST")) reply = "HTTP/1.1 405 Method Not Allowed";
+  reply += "\r\nContent-Type: application/json\r\nContent-Length: ";
+  write_all(socket, reply.append(std::to_string(body.size())).append("\r\n\r\n").append(body));
+  buffer.clear();
 }
 
 void serve_http(const Answers& answers) {
@@ -132,9 +129,24 @@ void serve_http(const Answers& answers) {
   if (::bind(listener, generic, size) != 0 || ::listen(listener, SOMAXCONN) != 0) return;
   ::getsockname(listener, generic, &size);
   std::cout << ntohs(address.sin_port) << std::endl;
-  for (;;) {
-    std::thread(serve_connection, std::cref(answers), ::accept(listener, nullptr, nullptr))
-        .detach();
+
+  const int events = ::epoll_create1(0);
+  const auto watch = [events](int socket) {
+    epoll_event wish{.events = EPOLLIN, .data = {.fd = socket}};
+    ::epoll_ctl(events, EPOLL_CTL_ADD, socket, &wish);
+  };
+  watch(listener);
+  std::map<int, std::string> buffers;
+  for (epoll_event event{}; ::epoll_wait(events, &event, 1, -1) == 1;) {
+    const int socket = event.data.fd;
+    if (socket == listener) {
+      watch(::accept(listener, nullptr, nullptr));
+    } else if (read_more(socket, buffers[socket])) {
+      answer_http(answers, socket, buffers[socket]);
+    } else {
+      buffers.erase(socket);
+      ::close(socket);
+    }
   }
 }
 
