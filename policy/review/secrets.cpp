@@ -117,11 +117,11 @@ class Search {
   void examine(std::string_view word, std::string_view rest) {
     if (rest.starts_with("://")) {
       if (const auto secret = secret_of_url(rest.substr(3))) add_in_pieces(*secret);
-    } else if (may_hold_token(word, rest) && add_token_in(word)) {
       return;
-    } else if (word.front() == '-' && add_after_dashes(word, rest)) {
-      return;
-    } else if (const std::optional<SecretName> name = secret_name(word)) {
+    }
+    if (may_hold_token(word, rest) && add_token_in(word)) return;
+    if (word.front() == '-' && add_after_dashes(word, rest)) return;
+    if (const std::optional<SecretName> name = secret_name(word)) {
       if (may_scan(rest)) add_named_value(*name, rest);
     } else if (word == "Bearer") {
       add_credentials(rest);
