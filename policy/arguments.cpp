@@ -31,9 +31,9 @@ class ArgumentsBuilder {
   static constexpr std::size_t max_string_size = boost::json::string::max_size();
 
   boost::json::value root;
-  std::vector<std::string> doubles;  ///< As written, in document order.
+  std::vector<std::string_view> doubles;  ///< Parts of the text, in document order.
 
-  bool on_object_begin(Error&) { return open(boost::json::object()); }
+  bool on_object_begin(Error&) { return open(boost::json::object(size_of_last_row())); }
   bool on_array_begin(Error&) { return open(boost::json::array()); }
   bool on_object_end(std::size_t, Error&) { return close(); }
   bool on_array_end(std::size_t, Error&) { return close(); }
@@ -47,7 +47,7 @@ class ArgumentsBuilder {
   bool on_uint64(std::uint64_t number, Text, Error&) { return add(number); }
   bool on_double(double number, Text written, Error&) {
     std::from_chars(written.begin(), written.end(), number);  // Boost's own rounding is inexact.
-    doubles.emplace_back(written);
+    doubles.emplace_back(written.data(), written.size());
     return add(number);
   }
   bool on_bool(bool truth, Error&) { return add(truth); }
@@ -64,6 +64,13 @@ class ArgumentsBuilder {
   static bool extend(boost::json::string& text, Text part) {
     text.append(part);
     return true;
+  }
+
+  /// Rows are alike as a rule, and an object that grows to its size wastes up to a third of it.
+  [[nodiscard]] std::size_t size_of_last_row() const {
+    const boost::json::array* rows = open_.empty() ? nullptr : open_.back()->if_array();
+    if (rows == nullptr || rows->empty() || !rows->back().is_object()) return 0;
+    return rows->back().get_object().size();
   }
 
   boost::json::value& place(boost::json::value value) {
@@ -126,7 +133,7 @@ std::optional<std::string> without_lone_surrogates(std::string_view text) {
 
 class CanonicalPrinter {
  public:
-  CanonicalPrinter(const boost::json::value& root, const std::vector<std::string>& doubles) {
+  CanonicalPrinter(const boost::json::value& root, const std::vector<std::string_view>& doubles) {
     if (!doubles.empty()) find_doubles(root, doubles);
     print(root);
   }
@@ -134,7 +141,7 @@ class CanonicalPrinter {
   std::string out;
 
  private:
-  void find_doubles(const boost::json::value& value, const std::vector<std::string>& doubles) {
+  void find_doubles(const boost::json::value& value, const std::vector<std::string_view>& doubles) {
     if (const auto* object = value.if_object()) {
       for (const auto& member : *object) find_doubles(member.value(), doubles);
     } else if (const auto* array = value.if_array()) {
@@ -184,7 +191,7 @@ struct Arguments::Parsed {
   std::shared_ptr<const std::string> owner;
   std::string_view text;
   boost::json::value root;
-  std::vector<std::string> doubles;
+  std::vector<std::string_view> doubles;
   bool mended = false;
 
   Parsed(std::string_view whole, std::shared_ptr<const std::string> keeper)
@@ -199,7 +206,7 @@ struct Arguments::Parsed {
     if (!error && used < source.size()) error = boost::json::error::extra_data;
     if (error) throw BadArguments("the arguments are not valid JSON: " + error.message());
     root = std::move(parser.handler().root);
-    doubles = std::move(parser.handler().doubles);
+    if (!mended) doubles = std::move(parser.handler().doubles);
     if (!root.is_object()) throw BadArguments("the arguments are not a JSON object");
   }
 };

@@ -124,7 +124,10 @@ class Steps {
     for (const Act& act : conduct_.acts) {
       if (const rules::Rule* rule = allowance_.covering(act)) {
         if (std::ranges::count(used, rule->text) == 0) used.push_back(rule->text);
-      } else if ((hindrance_ = why_not_fast(act))) {
+        continue;
+      }
+      hindrance_ = why_not_fast(act);
+      if (hindrance_) {
         return pass(Stage::allow_rule, [&] {
           return act.part.written.empty() ? "no match" : "none covers " + shown(act);
         });

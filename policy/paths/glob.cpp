@@ -16,15 +16,6 @@ constexpr std::size_t most_alternatives = 256;
 constexpr std::string_view any_names = "**";
 constexpr std::size_t nowhere = std::string_view::npos;
 
-std::string unescaped(std::string_view pattern) {
-  std::string text;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
-    text += pattern[at];
-  }
-  return text;
-}
-
 /// Removes the first name from `path`, which starts with a slash, and returns it.
 std::string_view take_name(std::string_view& path) {
   const std::string_view name = path.substr(1, path.find('/', 1) - 1);
@@ -117,6 +108,15 @@ std::string escape_wildcards(std::string_view path) {
     pattern += letter;
   }
   return pattern;
+}
+
+std::string unescaped(std::string_view pattern) {
+  std::string text;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
+    text += pattern[at];
+  }
+  return text;
 }
 
 std::vector<std::string> alternatives_of(std::string_view pattern) {

@@ -103,15 +103,6 @@ bool is_glob(std::string_view pattern) {
   return false;
 }
 
-std::string unescaped(std::string_view pattern) {
-  std::string text;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
-    text += pattern[at];
-  }
-  return text;
-}
-
 std::vector<std::string> glob_matches(Walker& walker, const State& state,
                                       std::string_view pattern) {
   std::vector<std::string> matches;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/paths/glob.hpp"
 #include "policy/shell/walker.hpp"
 
 /// In a pattern, a backslash takes away the meaning of the next character.
@@ -13,7 +14,7 @@ namespace autogate::policy::shell {
 [[nodiscard]] std::vector<std::string> absolute_paths(const State& state, std::string_view path);
 
 [[nodiscard]] bool is_glob(std::string_view pattern);
-[[nodiscard]] std::string unescaped(std::string_view pattern);
+using paths::unescaped;
 
 /// What any shell may match now, spelt as the program would get it, and sorted.
 [[nodiscard]] std::vector<std::string> glob_matches(Walker& walker, const State& state,

@@ -101,7 +101,8 @@ TEST(DecisionProperties, TheIndexFindsEveryCommandRuleThatMatches) {
     bool matches = false;
     for (std::string& rule : rules) {
       const std::string pattern = join(some_of("one|two|*|on*|*nly|o", 3), " ");
-      matches |= policy::rules::CommandPattern(pattern).matches(command);
+      const bool is_only_stars = pattern.find_first_not_of("* ") == std::string::npos;
+      matches |= is_only_stars || policy::rules::CommandPattern(pattern).matches(command);
       rule = "deny Bash(" + pattern + ")";
     }
     RC_ASSERT((ruling_on(join(rules, " + "), "bash " + command).stage == Stage::deny_rule) ==
