@@ -37,18 +37,3 @@ if(AUTOGATE_TESTS OR AUTOGATE_FUZZ)
   enable_testing()
   add_subdirectory(tests)
 endif()
-
-# Each gateway/cli/commands/NAME.cpp defines `Command NAME_command()`.
-file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/gateway/cli/commands
-     gateway/cli/commands/*.cpp)
-list(TRANSFORM commands REPLACE "\\.cpp$" "_command()")
-list(TRANSFORM commands REPLACE "(.+)" "Command \\1" OUTPUT_VARIABLE declarations)
-list(JOIN commands ", " commands)
-file(CONFIGURE OUTPUT generated/gateway/cli/commands.hpp CONTENT [[
-#pragma once
-#include "gateway/cli/command.hpp"
-namespace autogate::cli {
-@declarations@;
-inline std::vector<Command> all_commands() { return {@commands@}; }
-}
-]] @ONLY)

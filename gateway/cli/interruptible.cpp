@@ -1,6 +1,8 @@
 #include "gateway/cli/interruptible.hpp"
 
-#include "gateway/cli/signals.hpp"
+#include <csignal>
+
+#include "gateway/team/signals.hpp"
 
 namespace autogate::cli {
 namespace {
@@ -20,7 +22,8 @@ void run_until_interrupted(const std::function<mcp::Task<>(std::stop_token)>& wo
   const std::stop_source stop;
   std::exception_ptr failure;
   std::vector<mcp::Task<>> tasks;
-  tasks.push_back(stop_on_signals(stop));
+  tasks.push_back(team::handle_signals(
+      {SIGINT, SIGTERM}, [&stop] { stop.request_stop(); }, stop.get_token()));
   tasks.push_back(stop_after(work(stop.get_token()), stop, failure));
   mcp::run_to_end(mcp::all_of(std::move(tasks)));
   if (failure) std::rethrow_exception(failure);
