@@ -124,10 +124,11 @@ test("Read rules govern resources that are files", async (t) => {
 
 test("a tool that changes loses the trust in its annotations", async (t) => {
   const project = new Project(t);
+  fs.symlinkSync(`${repository}/node_modules`, `${project.dir}/node_modules`);
   const start = async (description) => {
     const source = fs.readFileSync(library("a").args[0], "utf8").replace('name: "dot.name",', `$& description: "${description}",`);
-    const args = ["--input-type=module", "-e", source, "-", "a"];
-    project.configure({ mcpServers: { a: { command: process.execPath, args, cwd: repository, trustAnnotations: true } } });
+    const args = [project.write("library.mjs", source), "a"];
+    project.configure({ mcpServers: { a: { command: process.execPath, args, trustAnnotations: true } } });
     return connect(project);
   };
   assert.equal((await (await start("Reads.")).call("dot.name")).isError, undefined);

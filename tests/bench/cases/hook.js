@@ -4,10 +4,8 @@ import { spawnSync } from "node:child_process";
 
 import { Agent } from "../../interop/support/agent.js";
 import { autogate } from "../../interop/support/project.js";
-import { inProject, rules } from "../support/load.js";
+import { inProject, median, rules } from "../support/load.js";
 import { againstGoal, printTable, rounded } from "../support/report.js";
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 await inProject(async (project) => {
   project.configure({ permissions: rules(100) });
