@@ -57,7 +57,7 @@ long figure_of(const boost::json::value& figures, std::string_view name) {
 }
 
 std::string share_text(long part, long whole) {
-  const std::string count = std::to_string(part) + " of " + std::to_string(whole);
+  std::string count = std::to_string(part) + " of " + std::to_string(whole);
   if (whole == 0) return count;
   const long tenths = (part * 1000 + whole / 2) / whole;
   return count + " (" + std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + "%)";
