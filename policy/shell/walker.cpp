@@ -226,6 +226,7 @@ Outcome Walker::for_each(const Command& command, State state, const Stream& inpu
   std::optional<State> left_early;
   for (Field& value : values) {
     const bool certain = ordered && value.known();
+    const bool is_last = &value == &values.back();
     State entry = state;
     if (!spend(cost_of_command) || !entry.assign(name, std::move(value))) {
       abandon();
@@ -238,7 +239,7 @@ Outcome Walker::for_each(const Command& command, State state, const Stream& inpu
     }
     require(entry.holds_in(end));
     // Going on from `state`, each round sees only what does not depend on the rounds before it.
-    if (&value == &values.back()) state = state.merged(end);
+    if (is_last) state = state.merged(end);
   }
   if (left_early) state = state.merged(*left_early);
   return {state, state};
