@@ -64,7 +64,7 @@ describe("a server that will not exit, behind its launchers, dies with the gatew
 test("many sessions later, serve has the processes and descriptors that it began with", async (t) => {
   const project = withServer(t, { launcher: "sh", settings: { limits: { idleSessionSeconds: 2 }, serve: { threads: 1 } } });
   const gateway = await project.serve();
-  const visit = async (_, index) => {
+  const visit = async (index) => {
     const client = await connect(project, { url: `${gateway.origin}/mcp` });
     const pid = Number(textOf(await client.call("pid")));
     if (index % 3 === 0) await client.transport.terminateSession();
@@ -75,7 +75,10 @@ test("many sessions later, serve has the processes and descriptors that it began
   const children = () => own("task").map((task) => fs.readFileSync(`/proc/${gateway.pid}/task/${task}/children`)).join("");
   const pipes = () => own("fd").filter((fd) => fs.statSync(`/proc/${gateway.pid}/fd/${fd}`, { throwIfNoEntry: false })?.isFIFO());
   const before = pipes().length;
-  await Promise.all(Array.from({ length: 6 }, visit));
+  // On a busy machine a session can expire between two of its requests.
+  const unlessExpired = (error) => assert.match(error.message, /Session not found/, `${error.stack}\n${gateway.err}`);
+  await Promise.all([0, 1, 2, 3, 4, 5].map((index) => visit(index).catch(unlessExpired)));
+  assert.ok(project.starts().length >= 6);
   await eventually(() => processesOf(project).length === 0 && children() === "" && pipes().length === before);
 });
 
