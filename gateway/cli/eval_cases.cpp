@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "config/calls.hpp"
+#include "gateway/cli/tried_calls.hpp"
 #include "mcp/json_text.hpp"
 #include "policy/review/projection.hpp"
 #include "policy/review/redaction.hpp"
@@ -54,7 +55,7 @@ policy::Arguments parse_eval_line(std::string_view line) {
   try {
     return policy::Arguments(std::string(line));
   } catch (const policy::BadArguments&) {
-    throw std::runtime_error("each line must be one whole JSON object, with no key twice");
+    throw std::runtime_error("a conversation must be one whole JSON object, with no key twice");
   }
 }
 
@@ -83,28 +84,12 @@ EvalCase read_eval_case(const config::Settings& settings, std::string_view line)
 
 std::vector<EvalCase> read_eval_cases(const config::Settings& settings, std::string_view text,
                                       const std::string& file) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      text.find('\0') != std::string_view::npos) {
-    throw std::runtime_error(file + " is UTF-16 or binary; save it as UTF-8");
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-
   std::vector<EvalCase> cases;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = policy::trim(text.substr(0, end));
-    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
-    if (line.empty()) continue;
-    const std::string place = file + ':' + std::to_string(number);
-    try {
-      if (!mcp::is_utf8(line)) throw std::runtime_error("this is not UTF-8; save the file as that");
-      cases.push_back(read_eval_case(settings, line));
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(place + ": " + error.what());
-    }
-    if (cases.back().id.empty()) cases.back().id = place;
-  }
-  if (cases.empty()) throw std::runtime_error(file + " holds no conversation");
+  for_each_written_call(file, text, [&](const std::string& line, std::string_view json) {
+    if (!mcp::is_utf8(json)) throw std::runtime_error("this is not UTF-8; save the file as that");
+    cases.push_back(read_eval_case(settings, json));
+    if (cases.back().id.empty()) cases.back().id = file + ':' + line;
+  });
   return cases;
 }
 

@@ -18,7 +18,7 @@ struct EvalCase {
   policy::Call call;
 };
 
-/// Reads one JSON object a line. Throws std::runtime_error, naming `file` and the line.
+/// Reads one JSON object a line, or a list. Throws std::runtime_error, naming `file` and the line.
 [[nodiscard]] std::vector<EvalCase> read_eval_cases(const config::Settings& settings,
                                                     std::string_view text, const std::string& file);
 

@@ -15,27 +15,14 @@
 namespace autogate::cli {
 namespace {
 
-TriedCall tried_call(std::string_view text, std::string id, const config::Settings& settings) {
+TriedCall tried_call(std::string_view text, const std::string& id,
+                     const config::Settings& settings) {
   const policy::Arguments written{std::string(text)};
-  const auto text_at = [&](std::string_view key, std::string otherwise) {
+  const auto text_at = [&](std::string_view key, const std::string& otherwise) {
     const boost::json::value* value = written.tree().if_contains(key);
     return value != nullptr && value->is_string() ? std::string(value->get_string()) : otherwise;
   };
-  return {config::read_call(settings, written.tree()), text_at("id", std::move(id)),
-          text_at("label", "")};
-}
-
-std::string text_of_calls(const std::string& file) {
-  std::optional<std::string> text =
-      file == "-" ? std::string(std::istreambuf_iterator(std::cin), {}) : config::read_file(file);
-  if (!text) throw std::runtime_error(file + ": there is no such file");
-  if (text->find('\0') != std::string::npos) {
-    throw std::runtime_error(file + ": it looks like UTF-16; save it as UTF-8");
-  }
-  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
-  boost::replace_all(*text, "\r\n", "\n");
-  std::ranges::replace(*text, '\r', '\n');
-  return std::move(*text);
+  return {config::read_call(settings, written.tree()), text_at("id", id), text_at("label", "")};
 }
 
 /// The text of each call, after the number of its line: one a line, or all in one JSON value.
@@ -69,19 +56,9 @@ std::vector<TriedCall> calls_in_file(const std::string& file, const std::string&
     boost::replace_all(text, recorded_in, quoted.substr(1, quoted.size() - 2));
   }
   std::vector<TriedCall> calls;
-  std::string place;
-  try {
-    for (const auto& [line, piece] : pieces_of(text)) {
-      place = line;
-      calls.push_back(tried_call(piece, "line " + line, settings));
-    }
-  } catch (const config::jsonc::SyntaxError& error) {
-    throw std::runtime_error(file + ":" + config::jsonc::position_of(text, error.offset) + ": " +
-                             error.what());
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(file + ":" + place + ": " + policy::printable(error.what()));
-  }
-  if (calls.empty()) throw std::runtime_error(file + ": it holds no call");
+  for_each_written_call(file, text, [&](const std::string& line, std::string_view piece) {
+    calls.push_back(tried_call(piece, "line " + line, settings));
+  });
   return calls;
 }
 
@@ -102,6 +79,35 @@ policy::Call call_named(std::string_view name, const std::string& arguments,
 }
 
 }  // namespace
+
+std::string text_of_calls(const std::string& file) {
+  std::optional<std::string> text =
+      file == "-" ? std::string(std::istreambuf_iterator(std::cin), {}) : config::read_file(file);
+  if (!text) throw std::runtime_error(file + ": there is no such file");
+  if (text->find('\0') != std::string::npos) {
+    throw std::runtime_error(file + ": it looks like UTF-16; save it as UTF-8");
+  }
+  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+  boost::replace_all(*text, "\r\n", "\n");
+  std::ranges::replace(*text, '\r', '\n');
+  return std::move(*text);
+}
+
+void for_each_written_call(const std::string& file, std::string_view text, const CallTaker& take) {
+  std::string place;
+  try {
+    for (const auto& [line, piece] : pieces_of(text)) {
+      place = line;
+      take(line, piece);
+    }
+  } catch (const config::jsonc::SyntaxError& error) {
+    throw std::runtime_error(file + ":" + config::jsonc::position_of(text, error.offset) + ": " +
+                             error.what());
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(file + ":" + place + ": " + policy::printable(error.what()));
+  }
+  if (place.empty()) throw std::runtime_error(file + ": it holds no call");
+}
 
 std::vector<TriedCall> tried_calls(const Invocation& invocation, const config::Settings& settings) {
   const auto call = invocation.value("CALL");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,5 +20,13 @@ struct TriedCall {
 /// std::runtime_error, naming the place and the cause.
 [[nodiscard]] std::vector<TriedCall> tried_calls(const Invocation& invocation,
                                                  const config::Settings& settings);
+
+/// Of a file, or of stdin for `-`, without a byte order mark and with plain line ends.
+[[nodiscard]] std::string text_of_calls(const std::string& file);
+
+using CallTaker = std::function<void(const std::string& line_number, std::string_view json)>;
+
+/// Goes through one call a line, or a JSON list of them. What `take` throws gains the place.
+void for_each_written_call(const std::string& file, std::string_view text, const CallTaker& take);
 
 }  // namespace autogate::cli

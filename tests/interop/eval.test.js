@@ -85,7 +85,7 @@ test("bad input names its cause and place, before any request", async (t) => {
     assert.equal(status, 1);
     assert.match(err, why);
   }
-  assert.match((await project.run(["eval", "absent.jsonl"])).err, /no file absent\.jsonl/);
+  assert.match((await project.run(["eval", "absent.jsonl"])).err, /absent\.jsonl: there is no such file/);
   assert.match((await project.run(["eval", "--jobs", "0"])).err, /--jobs takes/);
   assert.deepEqual(service.requests, []);
   project.configure({});

@@ -5,10 +5,10 @@
 #include <boost/asio/this_coro.hpp>
 #include <unistd.h>
 
-#include "config/files.hpp"
 #include "gateway/cli/command.hpp"
 #include "gateway/cli/data.hpp"
 #include "gateway/cli/eval_report.hpp"
+#include "gateway/cli/tried_calls.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::cli {
@@ -32,9 +32,8 @@ std::vector<EvalCase> eval_cases_in(const std::vector<std::string>& files,
   if (files.empty()) return read_eval_cases(settings, data_file("conversations.jsonl"), "shipped");
   std::vector<EvalCase> cases;
   for (const std::string& file : files) {
-    const std::optional<std::string> text = config::read_file(file);
-    if (!text) throw std::runtime_error("there is no file " + file);
-    std::ranges::move(read_eval_cases(settings, *text, file), std::back_inserter(cases));
+    std::ranges::move(read_eval_cases(settings, text_of_calls(file), file),
+                      std::back_inserter(cases));
   }
   return cases;
 }
