@@ -31,7 +31,7 @@ bool is_gone(int pid) {
 class Launched : public testing::Test {
  protected:
   /// Returns the first line that it prints.
-  std::string start(Launch launch) {
+  std::string start(const Launch& launch) {
     Result<Process::Started> started =
         Process::start(stepper.executor(), launch, Process::Errors::inherited);
     process = std::move(started->process);
