@@ -17,8 +17,8 @@ struct ProcessInfo {
   std::vector<std::string> command_line;
 };
 
-/// This process's parent, its parent, and so on.
-[[nodiscard]] std::vector<ProcessInfo> ancestors();
+/// This process's parent, its parent, and so on, as far as the first that is not `passed`.
+[[nodiscard]] std::vector<ProcessInfo> ancestors(bool (*passed)(const ProcessInfo&));
 
 [[nodiscard]] ProcessInfo own_process();
 /// False for a zombie.

@@ -108,10 +108,11 @@ bool arm(const Pipe& tether, int group) {
 
 }  // namespace
 
-std::vector<ProcessInfo> ancestors() {
+std::vector<ProcessInfo> ancestors(bool (*passed)(const ProcessInfo&)) {
   std::vector<ProcessInfo> found;
   for (int pid = getppid(); const std::optional<Status> status = status_of(pid);) {
     found.push_back({pid, status->started, command_line_of(pid)});
+    if (!passed(found.back())) break;
     pid = status->parent;
   }
   return found;

@@ -158,9 +158,8 @@ std::optional<GatedServer> read_gated_server(const std::string& record) {
 
 }  // namespace
 
-ProcessInfo client_process(const std::vector<ProcessInfo>& ancestors) {
-  const auto found = std::ranges::find_if_not(ancestors, is_launcher);
-  if (found != ancestors.end()) return *found;
+ProcessInfo client_process() {
+  const std::vector<ProcessInfo> ancestors = mcp::platform::ancestors(is_launcher);
   return ancestors.empty() ? mcp::platform::own_process() : ancestors.back();
 }
 

@@ -17,8 +17,7 @@ namespace autogate::clients {
 using mcp::Task;
 
 /// The nearest ancestor that is no shell or launcher.
-[[nodiscard]] mcp::platform::ProcessInfo client_process(
-    const std::vector<mcp::platform::ProcessInfo>& ancestors);
+[[nodiscard]] mcp::platform::ProcessInfo client_process();
 
 /// Only the letters and digits of a name, which is what every client's spelling of it keeps.
 [[nodiscard]] std::string bare_name(std::string_view name);

@@ -14,7 +14,7 @@ class HookTies : public routing::Ties {
   HookTies(std::shared_ptr<store::Store> store, config::Overrides options)
       : store_(std::move(store)),
         options_(std::move(options)),
-        board_(store_->records, client_process(mcp::platform::ancestors())) {
+        board_(store_->records, client_process()) {
     if (options_.start_directory.empty())
       options_.start_directory = std::filesystem::current_path();
     if (!options_.config_file.empty())

@@ -128,7 +128,7 @@ TEST(Platform, KnowsThisProcessAndItsParent) {
   const platform::ProcessInfo own = platform::own_process();
   EXPECT_TRUE(platform::is_running(own.pid, own.started));
   EXPECT_FALSE(platform::is_running(own.pid, own.started + 1));
-  EXPECT_EQ(platform::ancestors().at(0).pid, getppid());
+  EXPECT_EQ(platform::ancestors([](const auto&) { return false; }).back().pid, getppid());
   EXPECT_THAT(platform::own_executable(), testing::EndsWith("/mcp_tests"));
 }
 

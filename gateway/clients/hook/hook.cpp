@@ -129,7 +129,7 @@ Stance stance_on(const HookOptions& options, const Client& client, HookEvent eve
                                       .start_directory = project_of(*client.hooks, event),
                                       .tolerant = true});
   const auto store = std::make_shared<store::Store>(*settings);
-  const mcp::platform::ProcessInfo process = client_process(mcp::platform::ancestors());
+  const mcp::platform::ProcessInfo process = client_process();
   Visit visit{options,
               client,
               event,

@@ -4,9 +4,13 @@
 
 namespace autogate::clients {
 
-mcp::Task<> Traces::note_fired(const std::string& event) {
-  return records_->put(prefix_ + "fired/" + event, std::to_string(std::time(nullptr)),
-                       std::nullopt);
+mcp::Task<> Traces::note_fired(std::string event) {
+  // A write costs the hook more than a read, and the time need only be rough.
+  const auto last = co_await last_fired(event);
+  if (last && std::chrono::abs(std::chrono::system_clock::now() - *last) < std::chrono::seconds(10))
+    co_return;
+  co_await records_->put(prefix_ + "fired/" + event, std::to_string(std::time(nullptr)),
+                         std::nullopt);
 }
 
 mcp::Task<std::optional<std::chrono::system_clock::time_point>> Traces::last_fired(

@@ -12,7 +12,7 @@ class Traces {
   Traces(std::shared_ptr<store::Records> records, std::string_view client)
       : records_(std::move(records)), prefix_("hook:" + std::string(client) + "/") {}
 
-  mcp::Task<> note_fired(const std::string& event);
+  mcp::Task<> note_fired(std::string event);
   mcp::Task<std::optional<std::chrono::system_clock::time_point>> last_fired(std::string event);
 
   mcp::Task<> note_ungated(const std::string& server);

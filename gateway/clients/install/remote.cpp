@@ -34,7 +34,7 @@ std::string through_environment(const EntryForm& form, json::value& entry, const
 }
 
 std::string transport_of(const EntryForm& form, const json::value& entry) {
-  const std::string type = text_at(entry, "type");
+  std::string type = text_at(entry, "type");
   if (member(entry, "httpUrl").is_string() || form.withholds_environment) return "http";
   if (type == "sse") return type;
   return policy::lower(type).ends_with("http") ? "http" : "";

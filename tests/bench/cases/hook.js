@@ -11,37 +11,38 @@ await inProject(async (project) => {
   project.configure({ permissions: rules(100) });
   const source = project.write("src/main.c", "int main() {}\n");
   const agent = new Agent(project, "claude", { builtinTools: true });
-
-  function milliseconds(command, args, payload, answer = /^$/) {
-    const options = { cwd: project.dir, env: project.env, input: JSON.stringify(payload), encoding: "utf8" };
-    const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(command, args, options);
-    const took = performance.now() - start;
-    assert.equal(status, 0, stderr);
-    assert.match(stdout, answer);
-    return took;
-  }
-  const hook = (tool, input, answer) => milliseconds(autogate, agent.args, agent.toolPayload(tool, input), answer);
   const calls = {
-    "a read-only command": () => hook("Bash", { command: "grep -n main src/main.c | head -5" }, /"allow"/),
-    "an edit": () => hook("Edit", { file_path: source, old_string: "{}", new_string: "{ return 0; }" }, /"allow"/),
+    "a read-only command": ["Bash", { command: "grep -n main src/main.c | head -5" }],
+    "an edit": ["Edit", { file_path: source, old_string: "{}", new_string: "{ return 0; }" }],
   };
+
+  /** Runs `body` in bash `times` over: Node takes longer to start a process than the hook takes. */
+  function repeat(times, call, body) {
+    const env = { ...project.env, AUTOGATE: autogate, NODE: process.execPath };
+    env.PAYLOAD = project.write(`${project.root}/payload.json`, agent.toolPayload(...call));
+    const script = `hook() { "$AUTOGATE" ${agent.args.join(" ")} <"$PAYLOAD"; }
+      timed() { local start=\${EPOCHREALTIME/./}; "$@"; echo $((\${EPOCHREALTIME/./} - start)) >&2; }
+      for _ in {1..${times}}; do ${body}; done`;
+    const { stdout, stderr } = spawnSync("bash", ["--norc", "-c", script], { cwd: project.dir, env, encoding: "utf8" });
+    assert.equal(stdout.match(/"allow"/g)?.length, times, stderr);
+    return stderr.split("\n").map((microseconds) => microseconds / 1000);
+  }
 
   const rows = [];
   function measure(title) {
     for (const [name, call] of Object.entries(calls)) {
-      const rounds = Array.from({ length: 31 }, () => [call(), milliseconds(process.execPath, ["-e", "0"])]);
-      const [ours, node] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
+      const times = repeat(51, call, 'timed hook; timed "$NODE" -e 0').slice(0, -1);
+      const [ours, node] = [0, 1].map((side) => median(times.filter((_, at) => at % 2 === side)));
       rows.push([title, name, rounded(ours), rounded(node), againstGoal(ours / node, 0.25)]);
     }
   }
 
   await agent.prompt("tidy the code");
   measure("new");
-  for (let made = 0; made < 1000; made++) hook("Read", { file_path: `${project.dir}/src/${made}.c` }, /"allow"/);
+  repeat(1000, ["Read", { file_path: source }], "hook");
   measure("of 1,000 calls");
   await agent.attach("rec");
-  calls["a gated server's tool"] = () => hook("mcp__rec__peek", {}, /"allow"/);
+  calls["a gated server's tool"] = ["mcp__rec__peek", {}];
   measure("of 1,000 calls, with a gateway");
   printTable("One hook process: median time, ms", ["conversation", "call", "hook", "node -e 0", "ratio"], rows);
 });
