@@ -4,6 +4,9 @@ import { autogate } from "../../interop/support/project.js";
 import { httpUpstream, inProject, openLoad, rules, stdioUpstream, toolCall } from "../support/load.js";
 import { againstGoal, printTable } from "../support/report.js";
 
+// Also the allowance for descriptors, since a pool of connections grows to the busiest moment.
+const inFlight = 16;
+
 async function overHttp(project, era) {
   project.configure({ mcpServers: { bench: { url: await httpUpstream(project) } }, permissions: rules(100) });
   const gateway = await project.serve();
@@ -21,7 +24,7 @@ const interfaces = {
 
 async function makeCalls(load, count) {
   let made = 0;
-  while (made < count) made += (await load.run(toolCall("echo"), 16, 1000)).calls;
+  while (made < count) made += (await load.run(toolCall("echo"), inFlight, 1000)).calls;
   return made;
 }
 
@@ -34,7 +37,7 @@ for (const [name, open] of Object.entries(interfaces)) {
     const calls = await makeCalls(load, 1_000_000);
     const end = footprint(load.pid);
     const growth = (figure) => Math.max(end[figure] - warm[figure], 0);
-    rows.push([name, calls, againstGoal(growth("resident") / MiB, 4), againstGoal(growth("descriptors"), 0), againstGoal(growth("children"), 0)]);
+    rows.push([name, calls, againstGoal(growth("resident") / MiB, 4), againstGoal(growth("descriptors"), inFlight), againstGoal(growth("children"), 0)]);
   });
 }
 printTable("Growth once warm", ["interface", "calls", "memory, MiB", "descriptors", "processes"], rows);
