@@ -26,7 +26,7 @@ autogate_folder(gateway/models LINKS store)
 autogate_folder(gateway/gate LINKS models)
 autogate_folder(gateway/routing LINKS gate)
 autogate_folder(gateway/clients LINKS routing ${TOML})
-autogate_folder(gateway/team LINKS clients PkgConfig::cjose prometheus-cpp::core)
+autogate_folder(gateway/team LINKS clients PkgConfig::cjose)
 autogate_folder(gateway/cli LINKS team CLI11::CLI11)
 
 add_executable(autogate gateway/cli/main.cpp)

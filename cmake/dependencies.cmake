@@ -3,7 +3,6 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
 find_package(CLI11 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
@@ -33,6 +32,8 @@ if(AUTOGATE_STATIC)
   set(TOML "")
   add_compile_definitions(FMT_HEADER_ONLY)
   add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+  # Binding the shared C++ library alone takes a seventh of the hook's time.
+  add_link_options(-static-libstdc++ -static-libgcc LINKER:-z,pack-relative-relocs)
 endif()
 
 add_compile_definitions(

@@ -3,12 +3,6 @@ set(CMAKE_INSTALL_LIBDIR lib)
 include(GNUInstallDirs)
 
 install(TARGETS autogate)
-if(AUTOGATE_STATIC)
-  # prometheus-cpp exists only as a shared library, and few systems have it.
-  install(IMPORTED_RUNTIME_ARTIFACTS prometheus-cpp::core DESTINATION lib/autogate)
-  set_target_properties(autogate PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/autogate"
-                                            BUILD_WITH_INSTALL_RPATH ON)
-endif()
 
 # Installs what `autogate generate WHAT` prints.
 function(autogate_install_generated what name destination)
@@ -31,7 +25,7 @@ install(FILES packaging/licences.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 # The notices that must go with the code that is linked in.
 foreach(package libcjose-dev libcli11-dev libfmt-dev libhiredis-dev libjansson-dev libpg-query-dev
-                libre2-dev libspdlog-dev libtomlplusplus-dev prometheus-cpp-dev)
+                libre2-dev libspdlog-dev libtomlplusplus-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package} OPTIONAL)
 endforeach()
