@@ -142,7 +142,7 @@ std::set<std::string> exact_tests(const std::string& projection) {
   const mcp::Object arguments(mcp::Json::trusted(team::arguments_in(projection)));
   for (const auto& [key, value] : arguments.members()) {
     const std::string text = value.as_string().value_or(std::string(value.text()));
-    if (is_plain(key, "_-") && is_plain(text, "_-./@#")) tests.insert(key + ":" + text);
+    if (is_plain(key, "_-") && is_plain(text, "_-./@#")) tests.insert((key + ":").append(text));
   }
   return tests;
 }

@@ -50,10 +50,10 @@ std::vector<std::string> rows_of(const team::ArgumentView& view, std::size_t wid
     const Style style = line.type == Type::added     ? Style::green
                         : line.type == Type::removed ? Style::red
                                                      : Style::plain;
-    const std::string marker(view.is_diff ? policy::marker_of(line.type) : "");
+    const std::string_view marker(view.is_diff ? policy::marker_of(line.type) : "");
     std::string start = bar;
     for (const std::string_view piece : wrapped(line.text, std::max<std::size_t>(width, 20) - 7)) {
-      rows.push_back(start + styled(style, marker + std::string(piece)));
+      rows.push_back(start.append(styled(style, std::string(marker).append(piece))));
       start = styled(Style::dim, "  ↳ ");
     }
   }

@@ -201,7 +201,7 @@ Task<> Conversations::note_hooked(const mcp::platform::ProcessInfo& gateway) {
   return records_->put(std::string(family::hooked) + name_of_process(gateway), "", lifetime_of({}));
 }
 
-Task<> Conversations::announce(Conversation conversation,
+Task<> Conversations::announce(const Conversation& conversation,
                                const mcp::platform::ProcessInfo& process) {
   const Item mark{next_rank(), name_of_process(process)};
   return records_->add(

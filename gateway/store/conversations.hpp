@@ -69,7 +69,7 @@ class Conversations {
 
   /// Says that the conversation runs for as long as `process` does, or until that process
   /// announces another.
-  Task<> announce(Conversation conversation,
+  Task<> announce(const Conversation& conversation,
                   const mcp::platform::ProcessInfo& process = mcp::platform::own_process());
   /// Hooks name the conversations of this gateway's client, so its own, still unused, is none.
   Task<> note_hooked(const mcp::platform::ProcessInfo& gateway);

@@ -63,6 +63,7 @@ std::string explanation_as_text(const TriedCall& tried, const gate::Rehearsal& f
                      '\n';
 
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(found.notes.size());
   for (const policy::StepNote& note : found.notes) {
     rows.push_back({"  " + std::string(name_of(note.stage)), policy::printable(note.finding)});
   }
@@ -80,12 +81,12 @@ std::string explanation_as_text(const TriedCall& tried, const gate::Rehearsal& f
 /// How many calls of each label got each verdict.
 using VerdictCounts = std::map<std::string, std::map<Verdict, int>>;
 
-std::string verdict_summary(VerdictCounts counts) {
+std::string verdict_summary(const VerdictCounts& counts) {
   std::vector<std::vector<std::string>> rows;
-  for (auto& [label, of_label] : counts) {
+  for (const auto& [label, of_label] : counts) {
     auto& row = rows.emplace_back(1, label.empty() ? "(none)" : policy::printable(label));
     for (const Verdict verdict : {Verdict::run, Verdict::review, Verdict::ask, Verdict::refuse}) {
-      row.push_back(std::to_string(of_label[verdict]));
+      row.push_back(std::to_string(of_label.contains(verdict) ? of_label.at(verdict) : 0));
     }
   }
   return table({"LABEL", "RUN", "REVIEW", "ASK", "REFUSE"}, std::move(rows));
@@ -135,7 +136,7 @@ mcp::Task<> explain_calls(Invocation invocation) {
     std::cout << (as_json ? explanation_as_json : explanation_as_text)(tried, found, with_prompt)
               << (is_list ? "\n" : "");
   }
-  if (is_list) std::cout << verdict_summary(std::move(counts));
+  if (is_list) std::cout << verdict_summary(counts);
   if (as_json || !has_prompt) co_return;
   if (!settings->classifier.endpoint) {
     std::cout << "No classifier is configured, so a person is asked in place of a review.\n";

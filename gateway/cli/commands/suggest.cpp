@@ -23,7 +23,8 @@ std::string proposed_list(std::string_view key, std::span<const Proposal> propos
   for (const Proposal& proposal : proposals.first(std::min(most, proposals.size()))) {
     // Nobody can check a rule that holds what a terminal does not show.
     if (policy::printable(proposal.text) != proposal.text) continue;
-    lines += margin + "  " + styled(Style::dim, "// " + proposal.evidence) + "\n  " + margin;
+    lines.append(margin).append("  ").append(styled(Style::dim, "// " + proposal.evidence));
+    lines.append("\n  ").append(margin);
     store::append_json_string(lines, proposal.text);
     lines += ",\n";
   }
