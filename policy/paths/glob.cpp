@@ -119,15 +119,6 @@ std::string escape_wildcards(std::string_view path) {
   return pattern;
 }
 
-std::string unescaped(std::string_view pattern) {
-  std::string text;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
-    text += pattern[at];
-  }
-  return text;
-}
-
 std::vector<std::string> alternatives_of(std::string_view pattern) {
   std::vector<std::string> done;
   std::vector<std::string> open{std::string(pattern)};

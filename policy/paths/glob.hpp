@@ -17,9 +17,6 @@ namespace autogate::policy::paths {
 /// `path` as a pattern that matches nothing else.
 [[nodiscard]] std::string escape_wildcards(std::string_view path);
 
-/// `pattern` without the backslashes that escape its letters.
-[[nodiscard]] std::string unescaped(std::string_view pattern);
-
 /// The patterns that `pattern` stands for, without `{a,b}` and with each `**` a name of its own.
 /// Empty if there are too many.
 [[nodiscard]] std::vector<std::string> alternatives_of(std::string_view pattern);
