@@ -93,6 +93,15 @@ bool name_fits(const std::string& pattern, std::string_view name) {
   return std::erase_if(text, continues) > 0 && fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
+std::string unescaped(std::string_view pattern) {
+  std::string text;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
+    text += pattern[at];
+  }
+  return text;
+}
+
 bool has_wildcard(std::string_view pattern) {
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] == '*' || pattern[at] == '?' || pattern[at] == '[') return true;

@@ -11,6 +11,9 @@ namespace autogate::policy::paths {
 
 [[nodiscard]] bool has_wildcard(std::string_view pattern);
 
+/// Without the backslashes that take away the meaning of a character.
+[[nodiscard]] std::string unescaped(std::string_view pattern);
+
 /// `path` as a pattern that matches nothing else.
 [[nodiscard]] std::string escape_wildcards(std::string_view path);
 
