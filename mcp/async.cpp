@@ -62,6 +62,10 @@ Task<> all_of(std::vector<Task<>> tasks) {
   if (running > 0) co_await finished.wait();
 }
 
+Task<> give_way(const Executor& executor) {
+  return boost::asio::post(executor, boost::asio::use_awaitable);
+}
+
 Task<bool> sleep_for(Clock::duration duration, std::stop_token stop) {
   Signal silent;
   const Wake wake = co_await silent.wait(std::move(stop), Clock::now() + duration);

@@ -39,6 +39,10 @@ void run_to_end(Task<> task);
 /// Runs the tasks side by side and waits for all. An exception that escapes one is logged.
 Task<> all_of(std::vector<Task<>> tasks);
 
+/// Lets the work that is ready on this executor go first. Calls that take each step together keep
+/// the processor's caches and predictions warm, which waking a peer would cost them.
+Task<> give_way(const Executor& executor);
+
 /// False if `stop` cut the wait short.
 Task<bool> sleep_for(Clock::duration duration, std::stop_token stop = {});
 

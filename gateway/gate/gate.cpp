@@ -88,7 +88,7 @@ Task<Decision> Gate::carry(Request request, std::optional<Returned> returned,
   } catch (const std::exception& error) {
     judgement = failed("internal error", error);
   }
-  co_return record(trial, std::move(judgement));
+  co_return co_await record(trial, std::move(judgement));
 }
 
 Task<Judgement> Gate::settle(Trial& trial) {
@@ -172,13 +172,14 @@ Task<Judgement> Gate::take_response(Trial& trial, Returned returned) {
   co_return co_await follow_answer(*store_, trial, std::move(*approval));
 }
 
-Decision Gate::record(Trial& trial, Judgement judgement) {
+Task<Decision> Gate::record(Trial& trial, Judgement judgement) {
   if (judgement.action == Decision::Action::ask) {
-    return {.action = judgement.action,
-            .stage = judgement.stage,
-            .call = trial.id,
-            .message = question_text(*judgement.approval),
-            .approval = std::move(judgement.approval)};
+    Decision question{.action = judgement.action,
+                      .stage = judgement.stage,
+                      .call = trial.id,
+                      .message = question_text(*judgement.approval),
+                      .approval = std::move(judgement.approval)};
+    co_return question;
   }
   if (trial.stop.stop_requested()) {
     judgement = {.stage = policy::Stage::cancelled, .reason = "the client gave the call up"};
@@ -186,7 +187,10 @@ Decision Gate::record(Trial& trial, Judgement judgement) {
 
   try {
     const store::AuditRecord record = audit_record(trial, judgement);
-    store_->audit.decided(record);
+    const auto batch = store_->audit.stage(record);
+    const mcp::Executor executor = co_await boost::asio::this_coro::executor;
+    co_await mcp::give_way(executor);
+    store_->audit.commit(*batch);
     if (observer_) observer_(record);
   } catch (const store::Unavailable& error) {
     judgement = failed("the audit log cannot be written", error);
@@ -194,12 +198,11 @@ Decision Gate::record(Trial& trial, Judgement judgement) {
 
   const bool runs = judgement.action == Decision::Action::run;
   store_->conversations.add_call(trial.request.conversation, trial.as_event(!runs));
-  return {
-      .action = judgement.action,
-      .stage = judgement.stage,
-      .call = std::move(trial.id),
-      .message = runs ? std::string() : refusal_text(judgement),
-      .rewritten = trial.rewritten ? std::optional(trial.request.call.arguments) : std::nullopt};
+  Decision decision{
+      .action = judgement.action, .stage = judgement.stage, .call = std::move(trial.id)};
+  if (!runs) decision.message = refusal_text(judgement);
+  if (trial.rewritten) decision.rewritten = trial.request.call.arguments;
+  co_return decision;
 }
 
 }  // namespace autogate::gate

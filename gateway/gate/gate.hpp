@@ -94,7 +94,7 @@ class Gate {
   Task<Judgement> consult_hooks(Trial& trial, Judgement asked);
   Task<Judgement> ask_person(Trial& trial, Judgement asked);
   Task<Judgement> take_response(Trial& trial, Returned returned);
-  Decision record(Trial& trial, Judgement judgement);
+  Task<Decision> record(Trial& trial, Judgement judgement);
 
   std::shared_ptr<store::Store> store_;
   std::shared_ptr<mcp::http::Client> http_;

@@ -65,13 +65,17 @@ void append_outcome(std::string& out, std::string_view call, Outcome outcome,
 
 }  // namespace
 
+struct AuditLog::Batch {
+  std::optional<std::string> failure;
+};
+
 class AuditLog::Writer {
  public:
   explicit Writer(config::Audit settings) : to_stdout_(settings.to_stdout) {
     if (!settings.path.empty() || !to_stdout_) file_.emplace(std::move(settings));
   }
 
-  void decided(const AuditRecord& record) {
+  std::shared_ptr<const Batch> stage(const AuditRecord& record) {
     // Other threads wait for the write alone.
     thread_local std::string line;
     line.clear();
@@ -79,14 +83,20 @@ class AuditLog::Writer {
     const std::lock_guard lock(mutex_);
     lines_ += line;
     if (line.capacity() > largest_idle_buffer) std::string().swap(line);
-    write();
+    return open_batch_;
+  }
+
+  void commit(const Batch& batch) {
+    const std::lock_guard lock(mutex_);
+    if (&batch == open_batch_.get()) write();
+    if (batch.failure) throw Unavailable(*batch.failure);
   }
 
   void finished(std::string_view call, Outcome outcome, std::chrono::microseconds took) {
     const std::lock_guard lock(mutex_);
     append_outcome(lines_, call, outcome, took);
     if (flush_is_due_) return;
-    if (!traffic_is_heavy()) return write_outcomes();
+    if (!traffic_is_heavy()) return write();
     flush_is_due_ = true;
     background_.after(outcome_window, [this] { flush(); });
   }
@@ -94,7 +104,7 @@ class AuditLog::Writer {
   void flush() {
     const std::lock_guard lock(mutex_);
     flush_is_due_ = false;
-    write_outcomes();
+    write();
   }
 
  private:
@@ -106,26 +116,25 @@ class AuditLog::Writer {
     return ++outcomes_in_window_ > prompt_outcomes;
   }
 
-  void write_outcomes() {
-    try {
-      if (!lines_.empty()) write();
-    } catch (const Unavailable&) {
-      // Those outcomes stay unknown. The next decision reports the fault, by being refused.
-    }
-  }
-
+  /// After a failure the batch's decisions are refused, and its outcomes stay unknown.
   void write() {
-    std::string lines = std::exchange(lines_, {});
-    if (file_) file_->append(lines);
-    if (to_stdout_) write_to_stream(STDOUT_FILENO, lines, "stdout");
-    lines.clear();
-    if (lines.capacity() <= largest_idle_buffer) lines_ = std::move(lines);
+    if (lines_.empty()) return;
+    try {
+      if (file_) file_->append(lines_);
+      if (to_stdout_) write_to_stream(STDOUT_FILENO, lines_, "stdout");
+    } catch (const std::exception& error) {
+      open_batch_->failure = error.what();
+    }
+    open_batch_ = std::make_shared<Batch>();
+    lines_.clear();
+    if (lines_.capacity() > largest_idle_buffer) std::string().swap(lines_);
   }
 
   const bool to_stdout_;
   std::mutex mutex_;
   std::optional<AuditFile> file_;
   std::string lines_;
+  std::shared_ptr<Batch> open_batch_ = std::make_shared<Batch>();
   mcp::Deadline window_end_;
   int outcomes_in_window_ = 0;
   bool flush_is_due_ = false;
@@ -137,7 +146,11 @@ AuditLog::AuditLog(config::Audit settings)
 
 AuditLog::~AuditLog() { writer_->flush(); }
 
-void AuditLog::decided(const AuditRecord& record) { writer_->decided(record); }
+std::shared_ptr<const AuditLog::Batch> AuditLog::stage(const AuditRecord& record) {
+  return writer_->stage(record);
+}
+
+void AuditLog::commit(const Batch& batch) { writer_->commit(batch); }
 
 void AuditLog::finished(std::string_view call, Outcome outcome, std::chrono::microseconds took) {
   writer_->finished(call, outcome, took);

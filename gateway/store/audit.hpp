@@ -40,8 +40,15 @@ class AuditLog {
   explicit AuditLog(config::Audit settings);
   ~AuditLog();
 
-  /// Returns once the kernel has the line. Throws Unavailable.
-  void decided(const AuditRecord& record);
+  /// The lines that go into one write.
+  struct Batch;
+
+  /// Takes the line in. It is safe only after `commit`, so that several can share a write.
+  [[nodiscard]] std::shared_ptr<const Batch> stage(const AuditRecord& record);
+  /// Returns once the kernel has the batch. Throws Unavailable.
+  void commit(const Batch& batch);
+  void decided(const AuditRecord& record) { commit(*stage(record)); }
+
   /// Under heavy traffic the line may wait a few milliseconds for company. Never throws.
   void finished(std::string_view call, Outcome outcome, std::chrono::microseconds took);
 

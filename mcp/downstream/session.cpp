@@ -1,8 +1,5 @@
 #include "mcp/downstream/session.hpp"
 
-#include <boost/asio/post.hpp>
-#include <boost/asio/use_awaitable.hpp>
-
 #include "mcp/downstream/shapes.hpp"
 #include "mcp/revision.hpp"
 
@@ -143,7 +140,7 @@ Task<Answer> Session::shake_hands(RequestMessage message) {
 Task<> Session::wait_for_handshake(std::stop_token stop) {
   ++behind_handshake_;
   if (handshake_over_.raised()) {
-    co_await boost::asio::post(executor_, boost::asio::use_awaitable);
+    co_await give_way(executor_);
   } else {
     co_await handshake_over_.wait(std::move(stop));
   }

@@ -190,6 +190,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 
   /// Reads even after a failed write, since a server may refuse a body before it has all of it.
   Task<Wire::Code> exchange(std::string_view head, std::string_view body) {
+    co_await give_way(pool_->executor());
     Wire::Code code;
     wire_->write_at_once(head, body);
     if (!head.empty() || !body.empty()) code = co_await wire_->write(head, body);

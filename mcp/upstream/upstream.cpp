@@ -2,9 +2,6 @@
 
 #include <set>
 
-#include <boost/asio/post.hpp>
-#include <boost/asio/use_awaitable.hpp>
-
 #include "mcp/log.hpp"
 #include "mcp/upstream/connector.hpp"
 
@@ -108,7 +105,7 @@ class Upstream final : public Service, public std::enable_shared_from_this<Upstr
     }
     ++waiting_;
     if (peer_ && !peer_->link().loss()) {
-      co_await boost::asio::post(context_->executor, boost::asio::use_awaitable);
+      co_await give_way(context_->executor);
     } else {
       co_await attempt_ended_.wait(std::move(stop));
     }

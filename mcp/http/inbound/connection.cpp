@@ -261,7 +261,9 @@ void Connection::respond(Response response) {
   text += "\r\n";
   queue(std::move(text));
   if (!bodiless && request_.method != "HEAD") queue(std::move(response.body));
-  flush();
+  if (std::exchange(waiting_to_write_, true)) return;
+  // After the other replies that are ready have been made; see `give_way`.
+  post(site_->workers[worker_].executor, [self = shared_from_this()] { self->resume_writing(); });
 }
 
 void Connection::begin_stream(Headers headers) {
@@ -308,11 +310,9 @@ void Connection::flush() {
     if (progress.ended) return close();
     if (progress.bytes == 0) {
       waiting_to_write_ = true;
-      channel_.socket().async_wait(progress.blocked_on,
-                                   [self = shared_from_this()](boost::system::error_code) {
-                                     self->waiting_to_write_ = false;
-                                     self->flush();
-                                   });
+      channel_.socket().async_wait(
+          progress.blocked_on,
+          [self = shared_from_this()](boost::system::error_code) { self->resume_writing(); });
       return;
     }
     quiet_ticks_ = 0;
@@ -324,6 +324,11 @@ void Connection::flush() {
     }
   }
   if (output_.empty() && phase_ == Phase::flushing) await_next_request();
+}
+
+void Connection::resume_writing() {
+  waiting_to_write_ = false;
+  flush();
 }
 
 void Connection::enrol() {

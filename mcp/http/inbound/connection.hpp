@@ -66,6 +66,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   [[nodiscard]] std::string head(unsigned status, const Headers& headers, std::size_t room) const;
   void queue(std::string bytes);
   void flush();
+  void resume_writing();
 
   void enrol();
   void resign();

@@ -125,6 +125,21 @@ TEST_F(AuditTest, AFullDiskRefusesAndLeavesNoTornLine) {
   EXPECT_EQ(lines()[1].at("call"), "after");
 }
 
+TEST_F(AuditTest, StagedLinesShareOneWriteAndItsFate) {
+  AuditLog audit(settings);
+  const auto first = audit.stage({.call = "first"});
+  const auto second = audit.stage({.call = "second"});
+  audit.commit(*first);
+  EXPECT_EQ(lines().size(), 2U);
+  audit.commit(*second);
+  EXPECT_EQ(lines().size(), 2U);
+
+  AuditLog full({.path = "/dev/full"});
+  const auto lost = full.stage({});
+  full.finished("earlier", Outcome::succeeded, 1us);
+  EXPECT_THAT(complaint_of([&] { full.commit(*lost); }), HasSubstr("No space"));
+}
+
 TEST_F(AuditTest, NamesAFileThatCannotBeWritten) {
   home.write("state", "a file in the way");
   EXPECT_THAT(complaint_of([&] { AuditLog(settings).decided({}); }), HasSubstr(settings.path));
