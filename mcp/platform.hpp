@@ -61,4 +61,8 @@ struct Child {
 /// Lets the group live on when the tether closes.
 void disarm(const Pipe& tether);
 
+/// Has the allocator keep a few MiB of freed memory. Otherwise each large message faults its pages
+/// in anew, which is a third of its cost.
+void keep_spare_memory();
+
 }  // namespace autogate::mcp::platform

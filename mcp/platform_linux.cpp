@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -169,6 +170,12 @@ Result<Child> spawn_child(Spawn spawn) {
 void disarm(const Pipe& tether) {
   fcntl(tether.read_end.number(), F_SETFL, 0);
   fcntl(tether.write_end.number(), F_SETFL, 0);
+}
+
+void keep_spare_memory() {
+  constexpr int largest_kept_block = 4 << 20;
+  mallopt(M_MMAP_THRESHOLD, largest_kept_block);
+  mallopt(M_TRIM_THRESHOLD, 2 * largest_kept_block);
 }
 
 }  // namespace autogate::mcp::platform
