@@ -11,8 +11,8 @@
 namespace autogate::config {
 namespace {
 
-/// The servers that the labelled cases call.
-void describe_case_server(Server& server) {
+/// Stand-ins, so that a call can be tried with no server set up. `eval`'s conversations use them.
+void describe_sample_server(Server& server) {
   if (server.name == "fs") server.profile_name = "filesystem";
   if (server.name == "shell") {
     server.profile["run_command"] = {.kind = policy::Kind::shell, .command = "command"};
@@ -41,7 +41,7 @@ Server assumed_server(const Settings& settings, std::string_view name) {
       server.profile_name = profile;
     }
   }
-  if (server.profile_name.empty() && server.command.empty()) describe_case_server(server);
+  if (server.profile_name.empty() && server.command.empty()) describe_sample_server(server);
   return server;
 }
 

@@ -91,6 +91,7 @@ Server::Server(std::vector<Executor> workers, ServerOptions options, Handler han
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): posting throws only when memory has run out.
+// NOLINTNEXTLINE(bugprone-exception-escape)
 Server::~Server() { Listener::wind_down(listener_, &inbound::Connection::close); }
 
 unsigned short Server::port() const { return listener_->port(); }

@@ -56,7 +56,7 @@ class Server {
   Server(std::vector<Executor> workers, ServerOptions options, Handler handler);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  ~Server();
+  ~Server();  // NOLINT(bugprone-exception-escape): only if memory runs out.
 
   [[nodiscard]] unsigned short port() const;
 

@@ -36,7 +36,9 @@ class Wire {
   Task<std::size_t> read(Code& code);
   [[nodiscard]] Code absorb(ResponseParser& parser, std::size_t count, Code code);
   /// The bytes of the last `read`, for another protocol than HTTP, in place of `absorb`.
-  [[nodiscard]] std::string_view received(std::size_t count) const { return {buffer_.data(), count}; }
+  [[nodiscard]] std::string_view received(std::size_t count) const {
+    return {buffer_.data(), count};
+  }
   [[nodiscard]] bool has_unparsed() const { return filled_ > 0; }
 
   /// False once the peer has closed this idle connection.

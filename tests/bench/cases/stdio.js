@@ -1,32 +1,40 @@
 // What wrapping a stdio server adds to a call.
-import { autogate } from "../../interop/support/project.js";
+import { autogate, packageProgram } from "../../interop/support/project.js";
 import { compare, inProject, openLoad, rules, stdioUpstream, toolCall } from "../support/load.js";
 import { againstGoal, printTable, rounded } from "../support/report.js";
 import { peakMebibytes } from "../support/usage.js";
 
 await inProject(async (project) => {
-  const { command, args } = stdioUpstream();
+  const permissions = rules(99);
+  permissions.allow.push("mcp__real__echo");
   const profile = { shell: { kind: "shell", command: "text" } };
-  project.configure({ mcpServers: { bench: { profile } }, permissions: rules(100) });
+  project.configure({ mcpServers: { bench: { profile } }, permissions });
   project.write("src/main.c", "int main() {}\n");
-  const loads = {
-    bare: await openLoad(project, { command: [command, ...args] }, process.pid),
-    gated: await openLoad(project, { command: [autogate, "--name", "bench", "--", command, ...args] }),
-  };
+  const pair = async (name, ...command) => ({
+    bare: await openLoad(project, { command }, process.pid),
+    gated: await openLoad(project, { command: [autogate, "--name", name, "--", ...command] }),
+  });
+  const { command, args } = stdioUpstream();
+  const least = await pair("bench", command, ...args);
+  const real = await pair("real", packageProgram("mcp-server-everything"));
 
-  const ruled = await compare(loads, "median", toolCall("echo"), 1);
-  const memory = peakMebibytes(loads.gated.pid);
-  const row = (title, { bare, gated }) => [title, rounded(bare), rounded(gated), rounded(gated / bare - 1)];
-  const rows = [row("allowed by a rule", ruled)];
+  const rows = [];
+  async function measure(server, title, loads, call, show = rounded) {
+    const { bare, gated } = await compare(loads, "median", call, 1, 400);
+    rows.push([server, title, rounded(bare), rounded(gated), show(gated / bare - 1)]);
+  }
+  const underTwo = (ratio) => againstGoal(ratio, 2);
+  await measure("server-everything", "allowed by a rule", real, toolCall("echo", { message: "hello" }), underTwo);
+  await measure("bench_upstream", "allowed by a rule", least, toolCall("echo"), underTwo);
+  const memory = peakMebibytes(least.gated.pid);
   for (const [title, call] of Object.entries({
     "a read-only command": toolCall("shell", { text: "grep -n main src/main.c | head -5" }),
     "10 KiB of arguments": toolCall("echo", { text: "some words of a note\n".repeat(500) }),
     "1 MiB of arguments": toolCall("echo", { text: "some words of a note\n".repeat(50_000) }),
     "a 1 MiB result": toolCall("text"),
   })) {
-    rows.push(row(title, await compare(loads, "median", call, 1, 300)));
+    await measure("bench_upstream", title, least, call);
   }
-  printTable("On stdio: median round trip, µs", ["call", "bare", "gated", "added ÷ bare"], rows);
-  console.log(`\nAdded ÷ bare, allowed by a rule: ${againstGoal(ruled.gated / ruled.bare - 1, 2)}`);
-  console.log(`Peak memory over the small calls, MiB: ${againstGoal(memory, 20)}`);
+  printTable("On stdio: median round trip, µs", ["server", "call", "bare", "gated", "added ÷ bare"], rows);
+  console.log(`\nPeak memory over the small calls, MiB: ${againstGoal(memory, 20)}`);
 });
