@@ -276,13 +276,4 @@ policy::Tool describe_tool(const Server& server, std::string_view reported_name,
   return tool;
 }
 
-std::vector<policy::Tool> profiled_tools(const Server& server) {
-  const ShippedProfile* shipped = shipped_profile_of(server, launch_of(server), "");
-  std::vector<policy::Tool> tools;
-  for (const auto& [name, profile] : shipped != nullptr ? shipped->tools : server.profile) {
-    tools.push_back(describe_tool(server, "", {{"name", name}}));
-  }
-  return tools;
-}
-
 }  // namespace autogate::config

@@ -33,7 +33,4 @@ struct BadProfile : std::runtime_error {
 [[nodiscard]] policy::Tool describe_tool(const Server& server, std::string_view reported_name,
                                          const boost::json::object& definition);
 
-/// The tools of the profile that the server's entry gives, as far as that tells of them.
-[[nodiscard]] std::vector<policy::Tool> profiled_tools(const Server& server);
-
 }  // namespace autogate::config
