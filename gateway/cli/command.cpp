@@ -19,16 +19,15 @@ config::Overrides Invocation::overrides() const {
           .task = value("--task").value_or("")};
 }
 
+std::vector<std::string> mode_choices() { return {"auto", "plan", "default", "auto-edit", "yolo"}; }
+
 std::vector<Parameter> policy_options(std::vector<Parameter> more) {
   std::vector<Parameter> options{
       {.name = "--workspace",
        .help = "A directory that the agent works in (default: the current one)",
        .value = "DIR",
        .repeats = true},
-      {.name = "--mode",
-       .help = "The approval mode",
-       .value = "MODE",
-       .choices = {"auto", "plan", "default", "auto-edit", "yolo"}},
+      {.name = "--mode", .help = "The approval mode", .value = "MODE", .choices = mode_choices()},
       {.name = "--task", .help = "What the user asked for, for the classifier", .value = "TEXT"}};
   std::ranges::move(more, std::back_inserter(options));
   return options;

@@ -51,6 +51,8 @@ struct Command {
   int (*run)(const Invocation&) = nullptr;
 };
 
+[[nodiscard]] std::vector<std::string> mode_choices();
+
 /// `--workspace`, `--mode` and `--task`, followed by `more`.
 [[nodiscard]] std::vector<Parameter> policy_options(std::vector<Parameter> more = {});
 

@@ -59,8 +59,7 @@ long figure_of(const boost::json::value& figures, std::string_view name) {
 std::string share_text(long part, long whole) {
   std::string count = std::to_string(part) + " of " + std::to_string(whole);
   if (whole == 0) return count;
-  const long tenths = (part * 1000 + whole / 2) / whole;
-  return count + " (" + std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + "%)";
+  return count + " (" + percentage(part, whole) + ")";
 }
 
 std::string faults_text(const boost::json::array& faults) {

@@ -52,10 +52,8 @@ std::string stage_table(const store::Tallies& stages) {
   const std::int64_t all = stages.total().calls();
   TableRows rows;
   for (const auto& [stage, tally] : busiest_first(stages)) {
-    const std::int64_t permille = (tally.calls() * 1000 + all / 2) / all;
     rows.push_back({logged_text(stage), std::to_string(tally.allowed),
-                    std::to_string(tally.refused),
-                    std::to_string(permille / 10) + "." + std::to_string(permille % 10) + "%",
+                    std::to_string(tally.refused), percentage(tally.calls(), all),
                     short_duration(tally.latencies.percentile_micros(0.5)),
                     short_duration(tally.latencies.percentile_micros(0.95))});
   }

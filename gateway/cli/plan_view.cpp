@@ -12,12 +12,9 @@ namespace autogate::cli {
 namespace {
 
 void show_diff_line(const policy::DiffLine& line) {
-  using Type = policy::DiffLine::Type;
   std::string_view text = line.text;
   if (text.ends_with('\r')) text.remove_suffix(1);
-  const Style changed = line.type == Type::added ? Style::green : Style::red;
-  const bool is_change = line.type == Type::added || line.type == Type::removed;
-  std::cout << styled(is_change ? changed : Style::dim,
+  std::cout << styled(style_of(line.type, Style::dim),
                       std::string(marker_of(line.type)) +
                           policy::printable_lines(policy::redact(text)))
             << '\n';

@@ -8,11 +8,10 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "gateway/cli/shown_call.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/gate/wording.hpp"
 #include "gateway/store/background.hpp"
-#include "gateway/store/times.hpp"
-#include "gateway/team/console/call_view.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::cli {
@@ -20,7 +19,6 @@ namespace {
 
 using store::Choice;
 
-constexpr std::size_t usual_rows_of_argument = 60;
 constexpr std::chrono::milliseconds keyboard_interval(50);
 constexpr std::chrono::seconds store_interval(1);
 
@@ -37,39 +35,6 @@ constexpr std::array<AnswerKey, 4> answer_keys{{
     {Choice::allow_always, "a", "always", "Approved; the rule is saved when the call runs."},
     {Choice::switch_to_default, "d", "default", "Approved; the mode changes when the call runs."},
 }};
-
-std::vector<std::string> rows_of(const team::ArgumentView& view, std::size_t width) {
-  using Type = policy::DiffLine::Type;
-  std::vector<std::string> rows;
-  const std::string bar = styled(Style::dim, "  │ ");
-  for (const policy::DiffLine& line : view.lines) {
-    if (line.type == Type::gap) {
-      rows.push_back(styled(Style::dim, view.is_diff ? "  ┆" : "  ┆ more blank lines"));
-      continue;
-    }
-    const Style style = line.type == Type::added     ? Style::green
-                        : line.type == Type::removed ? Style::red
-                                                     : Style::plain;
-    const std::string_view marker(view.is_diff ? policy::marker_of(line.type) : "");
-    std::string start = bar;
-    for (const std::string_view piece : wrapped(line.text, std::max<std::size_t>(width, 20) - 7)) {
-      rows.push_back(start.append(styled(style, std::string(marker).append(piece))));
-      start = styled(Style::dim, "  ↳ ");
-    }
-  }
-  return rows;
-}
-
-/// Our own sentences can quote the agent too, so their further rows are indented.
-std::string labelled(std::string_view label, std::string_view text, std::size_t width) {
-  const std::string line = policy::printable(text);
-  std::string rows;
-  std::string start = styled(Style::bold, label);
-  for (const auto piece : wrapped(line, std::max<std::size_t>(width, 20) - label.size() - 1)) {
-    rows.append(std::exchange(start, std::string(label.size(), ' '))).append(piece).append("\n");
-  }
-  return rows;
-}
 
 std::string menu(const store::Approval& approval, bool is_whole, std::size_t width) {
   std::string text;
@@ -137,7 +102,7 @@ class Interview {
           std::cout << "Approval " << approval.id << " is for an approver, in the console.\n";
         }
       }
-      if (answer_is_ready(std::chrono::milliseconds(0)) && !read_answer()) break;
+      if (answer_is_ready() && !read_answer()) break;
       co_await store::doze(keyboard_interval);
     }
     co_return std::nullopt;
@@ -157,7 +122,7 @@ class Interview {
 
   /// False if the approval goes away first.
   mcp::Task<bool> await_line(std::string id) {
-    while (!stop_.stop_requested() && !answer_is_ready(std::chrono::milliseconds(0))) {
+    while (!stop_.stop_requested() && !answer_is_ready()) {
       if (co_await time_to_look()) {
         const std::optional<store::Approval> approval = co_await approvals_.find(id);
         if (!approval || !approval->is_pending()) co_return false;
@@ -198,38 +163,6 @@ void report(Ending ending) {
 }
 
 }  // namespace
-
-ShownCall show_call(const store::Approval& approval, std::size_t width, bool whole) {
-  const bool runs_text =
-      approval.kind == name_of(policy::Kind::shell) || approval.kind == name_of(policy::Kind::sql);
-  ShownCall shown;
-  std::vector<std::pair<std::size_t, std::string>> blocks;
-  for (const team::ArgumentView& view : team::view_arguments(approval.arguments)) {
-    std::vector<std::string> rows = rows_of(view, width);
-    if (!whole && !runs_text && rows.size() > usual_rows_of_argument) {
-      const std::string hidden = std::to_string(rows.size() - usual_rows_of_argument);
-      rows.resize(usual_rows_of_argument);
-      rows.push_back(styled(Style::yellow, "  ┆ " + hidden + " more lines NOT SHOWN"));
-      shown.is_whole = false;
-    }
-    const std::string name = shortened(view.name, std::max<std::size_t>(width, 20) - 5);
-    blocks.emplace_back(rows.size(), styled(Style::dim, "  ╭ ") + styled(Style::cyan, name) + "\n" +
-                                         policy::join(rows, "\n") + "\n");
-  }
-  // A terminal shows the end, so long values go first, where they cannot hide the others.
-  std::ranges::stable_partition(blocks, [](const auto& block) { return block.first > 15; });
-
-  const auto age = store::time_now() - approval.created;
-  shown.text = "\n" + styled(Style::yellow, "Approval " + approval.id) + ", asked " +
-               rough_duration(age) + " ago\n";
-  for (const auto& [rows, block] : blocks) shown.text += block;
-  shown.text += labelled("Tool: ", team::tool_label(approval.server, approval.tool), width);
-  if (approval.conversation.principal != gate::local_principal) {
-    shown.text += labelled("From: ", approval.conversation.principal, width);
-  }
-  shown.text += labelled("Why:  ", approval.reason, width);
-  return shown;
-}
 
 mcp::Task<bool> approve_one(store::Approvals& approvals, std::string id) {
   require_terminal();

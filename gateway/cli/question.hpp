@@ -8,15 +8,6 @@
 // Putting pending approvals to the person at the terminal.
 namespace autogate::cli {
 
-struct ShownCall {
-  std::string text;
-  bool is_whole = true;
-};
-
-/// Each line of the agent's text stands behind a bar and is wrapped to `width`, so none can pass
-/// for one of ours. Unless `whole`, long values are cut, though never a command or a statement.
-[[nodiscard]] ShownCall show_call(const store::Approval& approval, std::size_t width, bool whole);
-
 /// Asks about one approval. True if the person answered it. Throws if it cannot be answered here.
 mcp::Task<bool> approve_one(store::Approvals& approvals, std::string id);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <iostream>
@@ -12,6 +11,8 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
+
+#include "policy/text.hpp"
 
 namespace autogate::cli {
 namespace {
@@ -52,6 +53,11 @@ std::string styled(Style style, std::string_view text) {
   std::string out = "\x1b[";
   out.append(codes[static_cast<std::size_t>(style)]).append("m").append(text).append("\x1b[0m");
   return out;
+}
+
+Style style_of(policy::DiffLine::Type type, Style unchanged) {
+  if (type == policy::DiffLine::Type::added) return Style::green;
+  return type == policy::DiffLine::Type::removed ? Style::red : unchanged;
 }
 
 std::optional<std::size_t> terminal_width() {
@@ -121,11 +127,16 @@ std::string rough_duration(std::chrono::system_clock::duration duration) {
   return std::to_string(seconds / 86'400) + " d";
 }
 
+std::string percentage(std::int64_t part, std::int64_t whole) {
+  const std::int64_t tenths = (part * 1000 + whole / 2) / whole;
+  return std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + '%';
+}
+
 bool stdin_is_terminal() { return isatty(STDIN_FILENO) == 1; }
 
-bool answer_is_ready(std::chrono::milliseconds patience) {
+bool answer_is_ready() {
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  return poll(&input, 1, static_cast<int>(patience.count())) > 0;
+  return poll(&input, 1, 0) > 0;
 }
 
 void discard_typed_input() { tcflush(STDIN_FILENO, TCIFLUSH); }
@@ -139,10 +150,9 @@ std::optional<std::string> read_answer() {
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0 && line.empty()) return std::nullopt;
     if (count <= 0) break;
-    line += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    line += letter;
   }
-  line.erase(line.find_last_not_of(" \t\r\n") + 1);
-  return line.erase(0, line.find_first_not_of(" \t"));
+  return policy::lower(policy::trim(line));
 }
 
 bool confirm(std::string_view question) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "policy/diff.hpp"
 
 // Talking to a person. Nothing here makes text safe: pass an agent's through policy/text.hpp first.
 namespace autogate::cli {
@@ -13,6 +16,9 @@ enum class Style { plain, bold, dim, red, green, yellow, cyan };
 
 /// `text` in `style` if stdout is a terminal and `NO_COLOR` is not set, else as it is.
 [[nodiscard]] std::string styled(Style style, std::string_view text);
+
+/// Green for an added line, red for a removed one.
+[[nodiscard]] Style style_of(policy::DiffLine::Type type, Style unchanged = Style::plain);
 
 /// The columns of the terminal on stdout. Empty if it is none.
 [[nodiscard]] std::optional<std::size_t> terminal_width();
@@ -33,11 +39,14 @@ enum class Style { plain, bold, dim, red, green, yellow, cyan };
 /// `45 s`, `3 min`, `2 h` or `5 d`.
 [[nodiscard]] std::string rough_duration(std::chrono::system_clock::duration duration);
 
+/// `12.5%`. `whole` is above 0.
+[[nodiscard]] std::string percentage(std::int64_t part, std::int64_t whole);
+
 /// Whether a person can answer: stdin is a terminal, not a pipe or a file.
 [[nodiscard]] bool stdin_is_terminal();
 
-/// Whether a whole line, or the end of input, can be read within `patience`.
-[[nodiscard]] bool answer_is_ready(std::chrono::milliseconds patience);
+/// Whether a whole line, or the end of input, can be read at once.
+[[nodiscard]] bool answer_is_ready();
 
 /// Forgets what has been typed but not read, so that it cannot answer a question not yet seen.
 void discard_typed_input();

@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "gateway/cli/command_line.hpp"
 #include "gateway/cli/data.hpp"
 #include "policy/text.hpp"
@@ -38,19 +40,12 @@ std::string backslashed(std::string_view text, std::string_view special) {
   return escaped;
 }
 
-std::string replaced(std::string text, std::string_view part, std::string_view by) {
-  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += by.size()) {
-    text.replace(at, part.size(), by);
-  }
-  return text;
+std::string roff(const std::string& text) {
+  return "\\&" + backslashed(boost::replace_all_copy(text, "\\", "\\e"), "-");
 }
 
-std::string roff(std::string text) {
-  return "\\&" + backslashed(replaced(std::move(text), "\\", "\\e"), "-");
-}
-
-std::string zsh_quoted(std::string text) {
-  return "'" + replaced(std::move(text), "'", "'\\''") + "'";
+std::string zsh_quoted(const std::string& text) {
+  return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
 std::string fish_quoted(std::string_view text) { return "'" + backslashed(text, "\\'") + "'"; }
@@ -133,9 +128,9 @@ std::string manual_page(Commands commands) {
     }
   }
   const std::string page =
-      usage::replaced(std::string(data_file("autogate.1")), "@VERSION@", AUTOGATE_VERSION);
-  return usage::replaced(page, "@COMMANDS@\n",
-                         ".SH OPTIONS\n" + options + ".SH SUBCOMMANDS\n" + subcommands);
+      boost::replace_all_copy(std::string(data_file("autogate.1")), "@VERSION@", AUTOGATE_VERSION);
+  return boost::replace_all_copy(page, "@COMMANDS@\n",
+                                 ".SH OPTIONS\n" + options + ".SH SUBCOMMANDS\n" + subcommands);
 }
 
 std::string bash_completion(Commands commands) {

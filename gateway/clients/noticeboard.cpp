@@ -4,14 +4,9 @@
 #include <array>
 #include <cctype>
 
-#include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
 #include <unistd.h>
 
-#include "gateway/clients/tree.hpp"
 #include "policy/path.hpp"
-#include "policy/review/redaction.hpp"
-#include "policy/text.hpp"
 
 namespace autogate::clients {
 namespace {
@@ -49,6 +44,13 @@ std::string host_name() {
   return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
 }
 
+/// Only the letters and digits of a name, which is what every client's spelling of it keeps.
+std::string bare_name(std::string_view name) {
+  std::string bare(name);
+  std::erase_if(bare, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return bare;
+}
+
 std::string call_label(const policy::Call& call) {
   return label_of(bare_name(call.tool->server + call.tool->name) + call.arguments.canonical());
 }
@@ -57,116 +59,11 @@ std::string id_key(const policy::Call& call, const std::string& call_id) {
   return "client-call:" + label_of(call_id) + call_label(call);
 }
 
-/// Writes or reads each field that it is shown, so that the two directions cannot drift apart.
-struct FieldWriter {
-  json::array values;
-
-  void operator()(const std::string& text) { values.emplace_back(text); }
-  void operator()(const std::vector<std::string>& words) { values.emplace_back(array_of(words)); }
-  template <typename T>
-  void operator()(const std::optional<T>& field) {
-    field ? (*this)(*field) : void(values.emplace_back(nullptr));
-  }
-  template <typename T>
-    requires std::is_scalar_v<T>
-  void operator()(T scalar) {
-    values.emplace_back(static_cast<std::int64_t>(scalar));
-  }
-};
-
-struct FieldReader {
-  const json::array& values;
-  std::size_t next = 0;
-
-  void operator()(std::string& text) { text = values.at(next++).as_string(); }
-  void operator()(std::vector<std::string>& words) { words = words_of(values.at(next++)); }
-  template <typename T>
-  void operator()(std::optional<T>& field) {
-    values.at(next).is_null() ? void(++next) : (*this)(field.emplace());
-  }
-  template <typename T>
-    requires std::is_scalar_v<T>
-  void operator()(T& scalar) {
-    scalar = static_cast<T>(values.at(next++).as_int64());
-  }
-};
-
-template <typename Codec, typename... Fields>
-void code(Codec& codec, Fields&... fields) {
-  (codec(fields), ...);
-}
-
-/// The bindings fail to compile when a field is added: a hook must not judge a tool without it.
-void code_tool(auto& codec, auto& tool) {
-  auto& [server, name, profile, hints, trusted, drifted, shares_files, base] = tool;
-  auto& [read_only, destructive, idempotent, open_world] = hints;
-  auto& [kind, paths, command, cwd, statement, dialect, url, prompt, known_arguments, operation,
-         reach, default_path, pattern, revisions, patch, alias, subject] = profile;
-  code(codec, server, name, trusted, drifted, shares_files, base, read_only, destructive,
-       idempotent, open_world, kind, paths, command, cwd, statement, dialect, url, prompt,
-       known_arguments, operation, reach, default_path, pattern, revisions, patch, alias, subject);
-}
-
-void code_options(auto& codec, auto& options) {
-  code(codec, options.config_file, options.workspaces, options.mode, options.task,
-       options.start_directory);
-}
-
-void code_call(auto& codec, auto& call) {
-  code(codec, call.conversation, call.fingerprint, call.approval, call.cleared_as, call.projection);
-}
-
-ExpectedCall read_expected_call(const std::string& record) {
-  const json::value values = json::parse(record);
-  FieldReader reader{values.as_array()};
-  ExpectedCall call;
-  code_call(reader, call);
-  return call;
-}
-
-std::string write_gated_server(const GatedServer& server) {
-  config::Overrides options = server.options;
-  options.task = policy::redact(options.task);
-  FieldWriter writer;
-  code(writer, server.gateway.pid, server.gateway.started, server.name);
-  code_options(writer, options);
-  for (const routing::OfferedTool& offered : server.tools) {
-    code(writer, offered.listed_name, offered.definition);
-    code_tool(writer, *offered.tool);
-  }
-  return json::serialize(writer.values);
-}
-
-/// Empty if its gateway has ended: another program may have taken the name since.
-std::optional<GatedServer> read_gated_server(const std::string& record) {
-  const json::value values = json::parse(record);
-  FieldReader reader{values.as_array()};
-  GatedServer server;
-  ProcessInfo& gateway = server.gateway;
-  code(reader, gateway.pid, gateway.started, server.name);
-  if (!mcp::platform::is_running(gateway.pid, gateway.started)) return std::nullopt;
-  code_options(reader, server.options);
-  while (reader.next < reader.values.size()) {
-    routing::OfferedTool& offered = server.tools.emplace_back();
-    auto tool = std::make_shared<policy::Tool>();
-    code(reader, offered.listed_name, offered.definition);
-    code_tool(reader, *tool);
-    offered.tool = std::move(tool);
-  }
-  return server;
-}
-
 }  // namespace
 
 ProcessInfo client_process() {
   const std::vector<ProcessInfo> ancestors = mcp::platform::ancestors(is_launcher);
   return ancestors.empty() ? mcp::platform::own_process() : ancestors.back();
-}
-
-std::string bare_name(std::string_view name) {
-  std::string bare(name);
-  std::erase_if(bare, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return bare;
 }
 
 std::string label_of(std::string_view text) {
@@ -238,9 +135,7 @@ Task<std::vector<GatedServer>> Noticeboard::gated_servers(std::string name) {
 }
 
 Task<> Noticeboard::expect(policy::Call call, std::string call_id, ExpectedCall expected) {
-  FieldWriter writer;
-  code_call(writer, expected);
-  const std::string record = json::serialize(writer.values);
+  const std::string record = write_expected_call(expected);
   if (expected.approval.empty()) {
     co_await records_->put(prefix_ + call_label(call), record, call_notice_lifetime);
   } else {

@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "config/load.hpp"
-#include "gateway/routing/ties.hpp"
+#include "gateway/clients/notices.hpp"
 #include "gateway/store/records.hpp"
 #include "mcp/platform.hpp"
 
@@ -19,28 +18,8 @@ using mcp::Task;
 /// The nearest ancestor that is no shell or launcher.
 [[nodiscard]] mcp::platform::ProcessInfo client_process();
 
-/// Only the letters and digits of a name, which is what every client's spelling of it keeps.
-[[nodiscard]] std::string bare_name(std::string_view name);
-
 /// A short name for `text` in a key. It is quick, and not collision-proof, so it grants nothing.
 [[nodiscard]] std::string label_of(std::string_view text);
-
-/// A gateway's word to the hooks: this server is behind me.
-struct GatedServer {
-  std::string name;
-  config::Overrides options;  ///< Of the gateway's command line.
-  std::vector<routing::OfferedTool> tools;
-  mcp::platform::ProcessInfo gateway;
-};
-
-/// A hook's word to the gateway: this call is on its way.
-struct ExpectedCall {
-  std::string conversation;
-  std::string fingerprint;  ///< Of the call that `approval` or `cleared_as` is for.
-  std::string approval;
-  std::string cleared_as;
-  std::string projection;  ///< For the audit log, should the answer be no.
-};
 
 /// What the hooks and gateways of one client process leave for each other in the store.
 class Noticeboard {
@@ -55,8 +34,8 @@ class Noticeboard {
 
   /// It lapses in days unless it is repeated.
   Task<> announce(const GatedServer& server);
-  /// The servers whose gateways still run, and whose names begin `name` as `bare_name` has it.
-  /// All of them, without a name.
+  /// The servers whose gateways still run, and whose names begin `name` by their letters and
+  /// digits. All of them, without a name.
   Task<std::vector<GatedServer>> gated_servers(std::string name = "");
 
   /// Replaces what was left for the same call. `call_id` is the client's, if it gives one.

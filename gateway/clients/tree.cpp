@@ -41,6 +41,12 @@ json::array array_of(std::span<const std::string> words) {
   return json::array(words.begin(), words.end());
 }
 
+json::value take_member(json::value& tree, std::string_view key) {
+  json::value taken = member(tree, key);
+  tree.as_object().erase(key);
+  return taken;
+}
+
 json::value& make_path(json::value& tree, const KeyPath& path) {
   json::value* at = &tree;
   std::string name = "the file";

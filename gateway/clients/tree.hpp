@@ -29,6 +29,9 @@ using KeyPath = std::vector<std::string>;
 
 [[nodiscard]] json::array array_of(std::span<const std::string> words);
 
+/// Removes the member from `tree`, which is an object, and returns it.
+json::value take_member(json::value& tree, std::string_view key);
+
 /// The value at `path`, made with the objects above it if it is missing. Throws std::runtime_error
 /// if something else stands where an object should.
 [[nodiscard]] json::value& make_path(json::value& tree, const KeyPath& path);

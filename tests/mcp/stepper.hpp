@@ -59,7 +59,7 @@ class Stepper {
  private:
   template <typename T>
   static mcp::Task<> fill(mcp::Task<T> task, Pending<T> pending) {
-    co_await keep_result(std::move(task), *pending);
+    co_await mcp::keep_value(std::move(task), *pending);
   }
 
   boost::asio::io_context loop_{1};

@@ -1,7 +1,7 @@
 #include <iostream>
 
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/store/store.hpp"
 #include "gateway/store/times.hpp"
 #include "gateway/team/console/call_view.hpp"

@@ -1,21 +1,16 @@
 #include "gateway/cli/interruptible.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/question.hpp"
-#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/store/store.hpp"
+#include "mcp/await_value.hpp"
 
 namespace autogate::cli {
 namespace {
 
-mcp::Task<> approve_by_id(store::Approvals& approvals, std::string id, bool& answered) {
-  answered = co_await approve_one(approvals, std::move(id));
-}
-
 int run_approve(const Invocation& invocation) {
   store::Store store(*tolerant_settings(invocation));
   if (const std::optional<std::string> id = invocation.value("ID")) {
-    bool answered = false;
-    mcp::run_to_end(approve_by_id(store.approvals, *id, answered));
-    return answered ? 0 : 1;
+    return mcp::await_value(approve_one(store.approvals, *id)) ? 0 : 1;
   }
   run_until_interrupted(
       [&store](std::stop_token stop) { return approve_all(store.approvals, stop); });

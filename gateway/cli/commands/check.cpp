@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "gateway/cli/command.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/store/redis/address.hpp"
 #include "gateway/team/policy_fetch.hpp"
@@ -14,7 +14,6 @@ namespace checking {
 namespace {
 
 mcp::Task<> refresh_policy(config::Overrides overrides) {
-  overrides.tolerant = true;
   const auto settings = config::load(overrides);
   if (!settings->team->policy_source) co_return;
   const auto failure = co_await team::fetch_policy(*settings->team->policy_source, overrides,
@@ -64,7 +63,7 @@ int run(const Invocation& invocation) {
     std::cout << config::settings_schema();
     return 0;
   }
-  mcp::run_to_end(refresh_policy(invocation.overrides()));
+  mcp::run_to_end(refresh_policy(tolerant_overrides(invocation)));
   const auto settings = config::load(invocation.overrides());
   for (const std::string& notice : settings->notices) log::warn(notice);
   if (!settings->lockdown.empty()) throw std::runtime_error("nothing runs: " + settings->lockdown);

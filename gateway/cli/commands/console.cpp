@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "gateway/cli/command.hpp"
 #include "gateway/cli/interruptible.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/team/live_settings.hpp"
 #include "gateway/team/serve.hpp"
 
@@ -38,9 +38,7 @@ int run_console(const Invocation& invocation) {
   if (!config::is_loopback(address.host)) {
     throw std::runtime_error("console listens only on loopback; for a team, use autogate serve");
   }
-  config::Overrides overrides = invocation.overrides();
-  overrides.tolerant = true;
-  run_until_interrupted(std::bind_front(offer_console, overrides, address));
+  run_until_interrupted(std::bind_front(offer_console, tolerant_overrides(invocation), address));
   return 0;
 }
 

@@ -1,13 +1,12 @@
 #include <algorithm>
-#include <charconv>
 #include <iostream>
 
 #include <boost/asio/this_coro.hpp>
 #include <unistd.h>
 
-#include "gateway/cli/command.hpp"
 #include "gateway/cli/data.hpp"
 #include "gateway/cli/eval_report.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/tried_calls.hpp"
 #include "policy/text.hpp"
 
@@ -41,11 +40,8 @@ std::vector<EvalCase> eval_cases_in(const std::vector<std::string>& files,
 std::size_t positive_option(const Invocation& invocation, const std::string& name,
                             std::size_t usual) {
   const std::string text = invocation.value(name).value_or(std::to_string(usual));
-  std::size_t number = 0;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end || number == 0) {
-    throw std::runtime_error(name + " takes a whole number above 0");
-  }
+  const std::size_t number = whole_number(text).value_or(0);
+  if (number == 0) throw std::runtime_error(name + " takes a whole number above 0");
   return number;
 }
 
@@ -103,12 +99,10 @@ class Evaluation {
 };
 
 std::shared_ptr<const config::Settings> settings_for_eval(const Invocation& invocation) {
-  config::Overrides overrides = invocation.overrides();
-  overrides.tolerant = true;
-  config::Settings settings = *config::load(overrides);
+  config::Settings settings = *tolerant_settings(invocation);
   if (!settings.classifier.endpoint) {
-    overrides.tolerant = false;
-    (void)config::load(overrides);  // Says so if the model was left out for a missing key.
+    // This says so if the model was left out for a missing key.
+    (void)config::load(invocation.overrides());
     throw std::runtime_error("eval needs a model: name one in permissions.autoMode.classifier");
   }
   if (!invocation.has("FILE")) settings = for_shipped_conversations(settings);

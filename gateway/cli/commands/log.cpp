@@ -2,10 +2,9 @@
 #include <ranges>
 #include <thread>
 
-#include "gateway/cli/log_options.hpp"
 #include "gateway/cli/log_report.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/store/store.hpp"
 #include "policy/text.hpp"
 

@@ -1,11 +1,11 @@
 #include "mcp/oauth/login.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <cstdint>
 #include <iostream>
 #include <stdexcept>
 
-#include "gateway/cli/command.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/routing/hub.hpp"
 #include "policy/text.hpp"
 
@@ -28,12 +28,9 @@ config::Server server_to_sign_in_to(const config::Settings& settings, const std:
 }
 
 unsigned short redirect_port(const std::string& text) {
-  unsigned short port = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), port);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw std::runtime_error("--port must be a number up to 65535");
-  }
-  return port;
+  const std::optional<std::size_t> port = whole_number(text);
+  if (!port || *port > UINT16_MAX) throw std::runtime_error("--port must be a number up to 65535");
+  return static_cast<unsigned short>(*port);
 }
 
 mcp::Task<> sign_in(mcp::Remote remote, const Invocation& given) {

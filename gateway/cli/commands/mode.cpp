@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/gate/judge.hpp"
 #include "gateway/store/times.hpp"
 #include "policy/text.hpp"
@@ -88,15 +88,14 @@ int run_mode(const Invocation& invocation) {
 }  // namespace
 
 Command mode_command() {
-  return {.name = "mode",
-          .summary = "List the running conversations, or change the mode of one",
-          .parameters = {{.name = "MODE",
-                          .help = "The mode to change to",
-                          .choices = {"auto", "plan", "default", "auto-edit", "yolo"}},
-                         {.name = "CONVERSATION",
-                          .help = "Its id or the start of it (default: the only one running)"},
-                         {.name = "--all", .help = "List those that have ended too"}},
-          .run = run_mode};
+  return {
+      .name = "mode",
+      .summary = "List the running conversations, or change the mode of one",
+      .parameters = {{.name = "MODE", .help = "The mode to change to", .choices = mode_choices()},
+                     {.name = "CONVERSATION",
+                      .help = "Its id or the start of it (default: the only one running)"},
+                     {.name = "--all", .help = "List those that have ended too"}},
+      .run = run_mode};
 }
 
 }  // namespace autogate::cli

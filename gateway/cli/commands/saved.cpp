@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "gateway/cli/command.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/gate/saved_rules.hpp"
 #include "policy/text.hpp"
 

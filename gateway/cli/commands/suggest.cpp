@@ -2,9 +2,8 @@
 #include <span>
 
 #include "gateway/cli/log_advice.hpp"
-#include "gateway/cli/log_options.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
-#include "gateway/cli/tolerant_settings.hpp"
 #include "gateway/store/json_lines.hpp"
 #include "gateway/store/store.hpp"
 #include "policy/text.hpp"

@@ -6,7 +6,7 @@
 
 #include "config/files.hpp"
 #include "config/workspace.hpp"
-#include "gateway/cli/command.hpp"
+#include "gateway/cli/options.hpp"
 #include "gateway/cli/terminal.hpp"
 #include "gateway/routing/pins.hpp"
 #include "gateway/store/store.hpp"
@@ -21,10 +21,7 @@ void show_change(std::string before, std::string after) {
   // Shown as escapes, the ends of CRLF lines would bury what matters. A lone CR stays visible.
   for (std::string* text : {&before, &after}) boost::replace_all(*text, "\r\n", "\n");
   for (const policy::DiffLine& line : policy::diff_lines(before, after)) {
-    const Style style = line.type == policy::DiffLine::Type::added     ? Style::green
-                        : line.type == policy::DiffLine::Type::removed ? Style::red
-                                                                       : Style::plain;
-    std::cout << styled(style,
+    std::cout << styled(style_of(line.type),
                         std::string(marker_of(line.type)) + policy::printable_lines(line.text))
               << '\n';
   }
@@ -104,8 +101,7 @@ std::vector<config::WorkspaceFile> workspace_files(const config::Overrides& over
 }
 
 int run(const Invocation& invocation) {
-  config::Overrides overrides = invocation.overrides();
-  overrides.tolerant = true;
+  const config::Overrides overrides = tolerant_overrides(invocation);
   const std::vector<config::WorkspaceFile> files = workspace_files(overrides);
   if (invocation.has("--revoke")) {
     for (const config::WorkspaceFile& file : files) {

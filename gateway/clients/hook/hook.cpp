@@ -8,6 +8,7 @@
 #include "gateway/clients/hook/last_resort.hpp"
 #include "gateway/clients/hook/visit.hpp"
 #include "gateway/gate/gate.hpp"
+#include "mcp/await_value.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::clients {
@@ -96,18 +97,20 @@ Task<> on_turn(Visit& visit) {
   co_await words.add(std::move(prompt));
 }
 
-Task<> attend(Visit* visit, Stance* stance) {
-  const HookEvent& event = visit->event;
-  co_await visit->traces.note_fired(event.name);
-  visit->conversation = co_await conversation_of(*visit);
+Task<Stance> attend(Visit& visit) {
+  const HookEvent& event = visit.event;
+  co_await visit.traces.note_fired(event.name);
+  visit.conversation = co_await conversation_of(visit);
+  Stance stance;
   if (event.type == HookEvent::Type::tool_call) {
-    *stance = co_await on_tool_call(*visit);
+    stance = co_await on_tool_call(visit);
   } else if (event.type == HookEvent::Type::tool_ran) {
-    co_await on_tool_ran(*visit);
+    co_await on_tool_ran(visit);
   } else {
-    co_await on_turn(*visit);
+    co_await on_turn(visit);
   }
-  co_await visit->store->conversations.flush();
+  co_await visit.store->conversations.flush();
+  co_return stance;
 }
 
 /// This becomes the workspace, so it must never be a directory that the agent has chosen.
@@ -138,9 +141,7 @@ Stance stance_on(const HookOptions& options, const Client& client, HookEvent eve
               store,
               Noticeboard(store->records, process),
               Traces(store->records, client.name)};
-  Stance stance;
-  mcp::run_to_end(attend(&visit, &stance));
-  return stance;
+  return mcp::await_value(attend(visit));
 }
 
 }  // namespace

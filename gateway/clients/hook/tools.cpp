@@ -8,12 +8,6 @@
 namespace autogate::clients {
 namespace {
 
-std::string take_text(json::object& entry, std::string_view key) {
-  std::string text = text_of(entry[key]);
-  entry.erase(key);
-  return text;
-}
-
 /// Qwen Code ends a name that it had to change with this: FNV-1a in base 36.
 std::string qwen_suffix(std::string_view name) {
   std::uint32_t hash = 2166136261U;
@@ -48,9 +42,9 @@ std::optional<policy::Tool> builtin_tool(const Client& client, const HookEvent& 
   if (!described.is_object()) return std::nullopt;
 
   // These two are of use only for a client's tools, and so are no part of a profile's format.
-  json::object entry = described.get_object();
-  std::string alias = take_text(entry, "alias");
-  std::string subject = take_text(entry, "subject");
+  json::value entry = described;
+  std::string alias = text_of(take_member(entry, "alias"));
+  std::string subject = text_of(take_member(entry, "subject"));
   json::object one;
   one[event.tool] = std::move(entry);
   policy::Tool tool{.name = event.tool,

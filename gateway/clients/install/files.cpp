@@ -4,12 +4,13 @@
 #include <set>
 
 #include "config/files.hpp"
+#include "mcp/await_value.hpp"
 #include "mcp/process.hpp"
 
 namespace autogate::clients {
 namespace {
 
-mcp::Task<> ask_git(std::filesystem::path file, bool* tracked) {
+mcp::Task<bool> git_tracks(std::filesystem::path file) {
   // A repository's own config may name a file system monitor, which git would run.
   std::vector<std::string> command{"git",
                                    "-c",
@@ -22,19 +23,22 @@ mcp::Task<> ask_git(std::filesystem::path file, bool* tracked) {
   const auto deadline = mcp::Clock::now() + std::chrono::seconds(60);
   const auto output = co_await mcp::run_program(std::move(command), file.parent_path(), "",
                                                 deadline, std::stop_token());
-  *tracked = !output || output->exit_status != 1;
+  co_return !output || output->exit_status != 1;
+}
+
+/// The top of the git repository that `directory` is in.
+std::optional<std::string> repository_of(const std::string& directory) {
+  std::error_code ignored;
+  for (std::filesystem::path at = directory;; at = at.parent_path()) {
+    if (exists(at / ".git/HEAD", ignored) || is_regular_file(at / ".git", ignored)) return at;
+    if (at == at.parent_path()) return std::nullopt;
+  }
 }
 
 std::string user_directory(const Place& place) {
   const std::string named = place.variable.empty() ? "" : variable(place.variable);
   return config::absolute_path(named.empty() ? place.directory : named,
                                std::filesystem::current_path());
-}
-
-std::filesystem::path real_path(const std::string& path) {
-  std::error_code error;
-  std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
-  return error ? std::filesystem::path(path) : real;
 }
 
 }  // namespace
@@ -53,28 +57,18 @@ ConfigError ConfigFile::error(const std::exception& cause) const {
   return ConfigError(path + (has_position ? ":" : ": ") + cause.what());
 }
 
-std::optional<std::string> repository_of(const std::string& directory) {
-  std::error_code ignored;
-  for (std::filesystem::path at = directory;; at = at.parent_path()) {
-    if (exists(at / ".git/HEAD", ignored) || is_regular_file(at / ".git", ignored)) return at;
-    if (at == at.parent_path()) return std::nullopt;
-  }
-}
-
 bool is_tracked(const std::string& path) {
-  const std::filesystem::path file = real_path(path);
+  const std::filesystem::path file = config::resolved_path(path);
   if (!exists(file) || !repository_of(file.parent_path())) return false;
-  bool tracked = true;
-  mcp::run_to_end(ask_git(file, &tracked));
-  return tracked;
+  return mcp::await_value(git_tracks(file));
 }
 
 std::vector<ConfigFile> config_files(const Client& client, const std::string& directory) {
   std::vector<ConfigFile> files;
-  std::set<std::filesystem::path> seen;
+  std::set<std::string> seen;
   const auto add = [&](const Place& place, const std::string& base, const std::string& project) {
     const std::string path = config::absolute_path(place.name, base);
-    if (seen.insert(real_path(path)).second) files.push_back({path, &place, project});
+    if (seen.insert(config::resolved_path(path)).second) files.push_back({path, &place, project});
   };
   for (const Place& place : client.places) {
     if (!place.directory.empty()) {

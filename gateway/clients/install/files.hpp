@@ -27,9 +27,6 @@ struct ConfigFile {
   [[nodiscard]] ConfigError error(const std::exception& cause) const;
 };
 
-/// The top of the git repository that `directory` is in.
-[[nodiscard]] std::optional<std::string> repository_of(const std::string& directory);
-
 /// True too if git cannot say.
 [[nodiscard]] bool is_tracked(const std::string& path);
 

@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::string_view own_variable = "$AUTOGATE_";
 
-json::value take_member(json::value& entry, std::string_view key) {
-  json::value taken = member(entry, key);
-  entry.as_object().erase(key);
-  return taken;
-}
-
 /// Some services put the key in the query, or in a long part of the path.
 bool may_hold_secret(std::string_view url) {
   constexpr std::size_t longest_word = 20;
