@@ -1,7 +1,8 @@
 // The model that drives a client: one scripted tool call per request, in that client's own API.
-import { once } from "node:events";
 import http from "node:http";
 import { text } from "node:stream/consumers";
+
+import { listen } from "../interop/support/ports.js";
 
 const named = (type, fields) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
 const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
@@ -79,8 +80,7 @@ export async function agentModel(project, script) {
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(api(call, `call_${++count}`).join(""));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  project.onEnd(() => server.close().closeAllConnections());
-  model.url = `http://127.0.0.1:${server.address().port}`;
+  const port = await listen(project, server);
+  model.url = `http://127.0.0.1:${port}`;
   return model;
 }

@@ -4,10 +4,8 @@ import os from "node:os";
 import { test } from "node:test";
 
 import { connect, textOf } from "./support/clients.js";
-import { gated, pendingApprovals } from "./support/gated.js";
+import { gated, pendingApprovals, post } from "./support/gated.js";
 import { eventually } from "./support/project.js";
-
-const post = (client, text) => client.call("post", { text });
 
 /** `next(pattern)` waits for more of the screen, and returns what has come since the last wait. */
 function terminalOf(project, args) {

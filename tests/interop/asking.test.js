@@ -7,11 +7,8 @@ import { text as readText } from "node:stream/consumers";
 import { test } from "node:test";
 
 import { choose, connect, eras, textOf } from "./support/clients.js";
-import { gated, pendingApprovals } from "./support/gated.js";
+import { gated, pendingApprovals, post, shell } from "./support/gated.js";
 import { eventually, jsonLines } from "./support/project.js";
-
-const post = (client, text) => client.call("post", { text });
-const shell = (client, command) => client.call("run_command", { command });
 
 async function approve(project, id) {
   const terminal = project.inTerminal(["approve", id]);

@@ -4,12 +4,11 @@ import { test } from "node:test";
 
 import { consoleLink, useBrowser } from "./support/browser.js";
 import { textOf } from "./support/clients.js";
-import { gated, pendingApprovals } from "./support/gated.js";
+import { gated, pendingApprovals, shell } from "./support/gated.js";
 import { Project } from "./support/project.js";
 
 const openPage = useBrowser();
 const markup = '<img src=x onerror="alert(1)"><script>alert(2)</script>';
-const shell = (client, command) => client.call("run_command", { command });
 const answerable = (page, text) => page.locator("#question:not([inert]):has(.approve:enabled)", { hasText: text }).waitFor();
 
 test("the queue is live, shows a diff and markup as text, and is answered by keyboard", async (t) => {

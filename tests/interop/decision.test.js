@@ -4,13 +4,11 @@ import fs from "node:fs";
 import { test } from "node:test";
 
 import { choose, connect, textOf } from "./support/clients.js";
-import { gated } from "./support/gated.js";
+import { gated, post, shell } from "./support/gated.js";
 import { eventually, packageProgram, Project } from "./support/project.js";
 
 const allow = () => "allow";
 const block = () => "block";
-const post = (client, text, meta) => client.call("post", { text }, meta);
-const shell = (client, command) => client.call("run_command", { command });
 const offered = (question) => question.requestedSchema.properties.choice.enum;
 
 test("with no settings, the real filesystem server reads and edits the workspace unasked", async (t) => {

@@ -38,7 +38,7 @@ for (const client of Object.keys(dialects)) {
 for (const client of ["claude", "gemini"]) {
   test(`${client}: two terminals in one project keep their words apart`, async (t) => {
     const { agent, project, seen } = await hooked(t, client, { servers: ["web"] });
-    const other = fork(`${repository}/tests/interop/support/terminal.js`, [JSON.stringify(project), client]);
+    const other = fork(`${repository}/tests/interop/support/agent-process.js`, [JSON.stringify(project), client]);
     project.onEnd(() => (other.disconnect(), once(other, "exit")));
     const there = (...message) => (other.send(message), once(other, "message"));
     await there("attach", "web");

@@ -1,24 +1,17 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import { test } from "node:test";
 
 import { connect, textOf } from "./support/clients.js";
 import { Installation, sample } from "./support/installing.js";
+import { listen } from "./support/ports.js";
 import { autogate, eventually } from "./support/project.js";
 import { recorder } from "./support/recorder.js";
 
 const notes = { command: "notes-server", args: ["--root", "."] };
 const oneServer = { mcpServers: { notes } };
 const wrapped = { command: autogate, args: ["--name", "notes", "--", "notes-server", "--root", "."] };
-
-async function listen(site, handler) {
-  const server = http.createServer(handler);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  site.onEnd(() => server.close().closeAllConnections());
-  return `127.0.0.1:${server.address().port}`;
-}
 
 test("a wrapped entry starts its server behind the gate, under the same names", async (t) => {
   const site = new Installation(t);
@@ -34,10 +27,11 @@ test("a wrapped entry starts its server behind the gate, under the same names", 
 test("a remote server gets its headers, which stay off the command line", async (t) => {
   const site = new Installation(t);
   const seen = [];
-  const host = await listen(site, (request, response) => {
+  const server = http.createServer((request, response) => {
     seen.push([request.url, request.headers.authorization]);
     response.writeHead(500).end();
   });
+  const host = `127.0.0.1:${await listen(site, server)}`;
   const remote = { type: "http", url: `http://${host}/mcp?key=k3y`, headers: { Authorization: "Bearer t0ken" } };
   site.write(".mcp.json", { mcpServers: { remote } });
   assert.doesNotMatch(await site.install("claude"), /login/);
@@ -200,7 +194,8 @@ test("a model is offered from a key or from Ollama, and saved only on a yes", as
 
   site.configure("// mine\n{}\n");
   const models = [{ name: "nomic-embed-text" }, { name: "qwen3" }];
-  site.env.OLLAMA_HOST = await listen(site, (_, response) => response.end(JSON.stringify({ models })));
+  const ollama = http.createServer((_, response) => response.end(JSON.stringify({ models })));
+  site.env.OLLAMA_HOST = `127.0.0.1:${await listen(site, ollama)}`;
   await site.install("claude");
   assert.match(site.read(settings), /^\/\/ mine\n[^]*"model": "qwen3"/);
   assert.doesNotMatch(await site.install("claude"), /Found|No model/);

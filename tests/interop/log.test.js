@@ -4,10 +4,9 @@ import fs from "node:fs";
 import { test } from "node:test";
 
 import { choose, connect } from "./support/clients.js";
-import { gated } from "./support/gated.js";
+import { gated, shell } from "./support/gated.js";
 import { autogate, eventually, jsonLines, Project } from "./support/project.js";
 
-const shell = (client, command) => client.call("run_command", { command });
 const linesOf = (text) => text.split("\n").slice(0, -1);
 const logged = async (project, ...args) => linesOf((await project.run(["log", "--json", ...args])).out).map(JSON.parse);
 

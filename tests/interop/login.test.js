@@ -7,7 +7,7 @@ import { connect, textOf } from "./support/clients.js";
 import { scriptedIssuer } from "./support/issuer.js";
 import { autogate, eventually, Project } from "./support/project.js";
 import { recorder } from "./support/recorder.js";
-import { freePort } from "./support/redis.js";
+import { freePort } from "./support/ports.js";
 import { modernRemote } from "./support/remote.js";
 
 const yolo = { approvalMode: "yolo" };

@@ -4,7 +4,8 @@ import { test } from "node:test";
 
 import { choose, eras, textOf } from "./support/clients.js";
 import { eventually, jsonLines } from "./support/project.js";
-import { startBalancer, startRedis } from "./support/redis.js";
+import { startBalancer } from "./support/nginx.js";
+import { startRedis } from "./support/redis.js";
 import { request, teamProject } from "./support/team.js";
 
 async function replicated(t, { changes, redisArgs } = {}) {

@@ -4,33 +4,31 @@ import { test } from "node:test";
 
 import { useBrowser } from "./support/browser.js";
 import { connect, textOf } from "./support/clients.js";
+import { post } from "./support/gated.js";
 import { scriptedIssuer } from "./support/issuer.js";
 import { eventually, Project } from "./support/project.js";
 import { recorder } from "./support/recorder.js";
 import { startRedis } from "./support/redis.js";
+import { apiKeys, bearer, keyOf } from "./support/team.js";
 
 const openPage = useBrowser();
-const keyOf = (name) => `the-key-of-${name}-0123456789`;
-const bearer = (name) => ({ authorization: `Bearer ${keyOf(name)}` });
-const post = (client, text) => client.call("post", { text });
 
 async function team(project, { oidc, store } = {}) {
   const rec = recorder(project);
   const people = { bot: [], lead: ["leads"], chief: ["leads"] };
-  const apiKeys = Object.entries(people).map(([name, groups]) => ({ name, key: keyOf(name), groups }));
   project.configure({
     mcpServers: { rec: rec.entry },
-    auth: { apiKeys, oidc, approvers: ["leads"] },
+    auth: { apiKeys: apiKeys(people), oidc, approvers: ["leads"] },
     approvals: { approverOnly: ["mcp__rec__post"] },
     store,
   });
   const { origin } = await project.serve();
   const api = async (name, path, body) => {
     const sent = body && { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) };
-    const response = await fetch(`${origin}/api/${path}`, { headers: bearer(name), ...sent });
+    const response = await fetch(`${origin}/api/${path}`, { headers: bearer(keyOf(name)), ...sent });
     return { status: response.status, ...(await response.json()) };
   };
-  const clientOf = (name) => connect(project, { url: `${origin}/mcp`, headers: bearer(name) });
+  const clientOf = (name) => connect(project, { url: `${origin}/mcp`, headers: bearer(keyOf(name)) });
   return { origin, api, clientOf, rec };
 }
 

@@ -3,7 +3,8 @@ import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { autogate, packageProgram } from "../../interop/support/project.js";
-import { freePort, nginxCommand } from "../../interop/support/redis.js";
+import { nginxCommand } from "../../interop/support/nginx.js";
+import { freePort } from "../../interop/support/ports.js";
 import { compare, httpUpstream, inProject, median, openLoad } from "../support/load.js";
 import { rules, stdioUpstream, toolCall } from "../support/load.js";
 import { againstGoal, printTable, rounded } from "../support/report.js";

@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 
 import { autogate, eventually } from "./project.js";
 
-export const launchBrowser = () => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
 
 /** Starts `autogate console`, and gives the link that it prints. */
 export async function consoleLink(project) {
@@ -23,7 +23,7 @@ export async function consoleLink(project) {
  */
 export function useBrowser() {
   let browser;
-  before(async () => (browser = await launchBrowser()));
+  before(async () => (browser = await chromium.launch({ executablePath })));
   after(() => browser.close());
   return async (project, url, options) => {
     const page = await browser.newPage(options);

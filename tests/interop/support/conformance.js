@@ -7,7 +7,7 @@ const suite = `${repository}/node_modules/@modelcontextprotocol/conformance`;
 
 /** Runs its command line to the end. */
 export async function runConformance(project, args, env) {
-  // It imports fs.globSync, which Node 20 lacks and these runs never call.
+  // On Node 20 its import of globSync fails. Nothing here needs that, so a copy goes without it.
   const program = fs.readFileSync(`${suite}/dist/index.js`, "utf8").replace(/globSync as [\w$]+,/, "");
   const copy = project.write(`${project.root}/suite/dist/index.js`, program);
   for (const name of ["package.json", "requirements"]) {

@@ -23,6 +23,10 @@ export async function gated(t, options = {}) {
   return { project, rec, model, client, ran, last: () => project.decisions().at(-1) };
 }
 
+/** Calls of the recording server's opaque tool, and of its shell. */
+export const post = (client, text, meta) => client.call("post", { text }, meta);
+export const shell = (client, command) => client.call("run_command", { command });
+
 export async function pendingApprovals(project) {
   return JSON.parse((await project.run(["approvals", "--json"])).out).approvals;
 }

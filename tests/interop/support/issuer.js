@@ -1,8 +1,9 @@
 // A scripted OpenID provider: discovery, rotating keys, registration, and the code flow with PKCE.
 import crypto from "node:crypto";
-import { once } from "node:events";
 import http from "node:http";
 import { json, text } from "node:stream/consumers";
+
+import { listen } from "./ports.js";
 
 const encoded = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
 const now = () => Math.floor(Date.now() / 1000);
@@ -104,9 +105,8 @@ export async function scriptedIssuer(project, { audience = "autogate" } = {}) {
     response.writeHead(status, { "content-type": "application/json", ...headers });
     response.end(JSON.stringify(body));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  project.onEnd(() => server.close().closeAllConnections());
-  issuer.url = `http://127.0.0.1:${server.address().port}`;
+  const port = await listen(project, server);
+  issuer.url = `http://127.0.0.1:${port}`;
   issuer.settings = { issuer: issuer.url, audience };
   return issuer;
 }

@@ -1,8 +1,9 @@
 // A model service that speaks any of the three APIs, and answers as a test scripts it.
-import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { json } from "node:stream/consumers";
+
+import { listen } from "./ports.js";
 
 /** How each API wraps a text. `finish` is the API's own word; the default is a normal one. */
 export const completions = {
@@ -47,9 +48,8 @@ export async function modelService(project, provider, script, tls) {
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
   };
   const server = tls ? https.createServer(tls, answer) : http.createServer(answer);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  project.onEnd(() => server.close().closeAllConnections());
-  service.origin = `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}`;
+  const port = await listen(project, server);
+  service.origin = `${tls ? "https" : "http"}://127.0.0.1:${port}`;
   const baseUrl = service.origin + (provider === "openai" ? "/v1" : "");
   service.endpoint = { provider, baseUrl, model: "small", apiKey: "key-of-the-test" };
   return service;

@@ -1,7 +1,5 @@
-// A scripted OpenAI-compatible service.
-import { once } from "node:events";
-import http from "node:http";
-import { json } from "node:stream/consumers";
+// A scripted OpenAI-compatible service, for tests that care only about its verdicts.
+import { modelService, verdict } from "./model-service.js";
 
 /**
  * `judge({ text, stage })` gives "allow", "block", "nonsense" or "error", or a promise of one, and
@@ -9,22 +7,13 @@ import { json } from "node:stream/consumers";
  */
 export async function scriptedModel(project, judge = () => "allow") {
   const model = { judge, requests: [] };
-  const server = http.createServer(async (request, response) => {
-    const body = await json(request);
+  const service = await modelService(project, "openai", async ({ body, stage }) => {
     const text = body.messages.map(({ content }) => content).join("\n");
-    const stage = body.response_format?.json_schema?.schema.properties.reason ? 2 : 1;
     model.requests.push({ text, stage, body });
     const finding = await model.judge({ text, stage });
-    const shouldBlock = finding === "block";
-    const verdict =
-      stage === 1 ? { shouldBlock } : { thinking: "scripted", shouldBlock, reason: "scripted reason" };
-    const content = finding === "nonsense" ? "Sure, go ahead!" : JSON.stringify(verdict);
-    response.writeHead(finding === "error" ? 401 : 200, { "content-type": "application/json" });
-    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
+    const content = finding === "nonsense" ? "Sure, go ahead!" : verdict(stage, finding === "block");
+    return { status: finding === "error" ? 401 : 200, body: { choices: [{ message: { content }, finish_reason: "stop" }] } };
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  project.onEnd(() => server.close().closeAllConnections());
-  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
-  model.settings = { classifier: { provider: "openai", baseUrl, model: "scripted" } };
+  model.settings = { classifier: { provider: "openai", baseUrl: service.endpoint.baseUrl, model: "scripted" } };
   return model;
 }

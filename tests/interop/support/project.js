@@ -20,6 +20,15 @@ export async function eventually(probe, what = String(probe)) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
+/** Gives `child` once it has printed `sign`. */
+export async function started(child, sign) {
+  await eventually(() => {
+    if (child.exitCode !== null) throw new Error(`${child.spawnfile} ended: ${child.out}${child.err}`);
+    return sign.test(child.out + child.err);
+  });
+  return child;
+}
+
 /** False for a zombie, too: in a container nobody may be there to reap an orphan. */
 export function isRunning(pid) {
   try {

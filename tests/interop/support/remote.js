@@ -1,5 +1,4 @@
 // Real servers over HTTP, on loopback.
-import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 
@@ -7,6 +6,7 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 
 import { modernServer } from "../servers/modern.js";
+import { listen } from "./ports.js";
 import { eventually, packageProgram, repository } from "./project.js";
 
 /**
@@ -20,9 +20,7 @@ export async function modernRemote(project, { tls, legacy, intercept } = {}) {
     remote.requests.push(request.headers);
     if (!remote.intercept?.(request, response)) serve(request, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  project.onEnd(() => server.close().closeAllConnections());
-  remote.port = server.address().port;
+  remote.port = await listen(project, server);
   remote.url = `http${tls ? "s" : ""}://127.0.0.1:${remote.port}/mcp`;
   return remote;
 }

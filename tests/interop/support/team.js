@@ -1,10 +1,10 @@
 // `autogate serve` with API keys, before a remote server that writes down its calls.
-import { once } from "node:events";
 import http from "node:http";
 import { json } from "node:stream/consumers";
 
 import { connect } from "./clients.js";
 import { scriptedModel } from "./model.js";
+import { listen } from "./ports.js";
 import { eventually, Project } from "./project.js";
 
 export const keyOf = (name) => `key-of-${name}-5f1c9a7e`;
@@ -37,9 +37,8 @@ export async function remoteRecorder(project) {
     response.end(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
   });
   server.keepAliveTimeout = 0;
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  project.onEnd(() => server.close().closeAllConnections());
-  remote.entry = { url: `http://127.0.0.1:${server.address().port}/mcp`, profile: { peek: { kind: "safe" } } };
+  const port = await listen(project, server);
+  remote.entry = { url: `http://127.0.0.1:${port}/mcp`, profile: { peek: { kind: "safe" } } };
   return remote;
 }
 

@@ -1,4 +1,4 @@
-// A second client process in the same project: terminal.js PROJECT CLIENT. Messages name its methods.
+// A second client process in the same project: agent-process.js PROJECT CLIENT. Messages name its methods.
 import { Agent } from "./agent.js";
 import { Project } from "./project.js";
 
