@@ -78,7 +78,7 @@ Task<Judgement> leave_pending(store::Store& store, Trial& trial, store::Approval
     co_return Judgement{.stage = policy::Stage::nobody_to_ask,
                         .reason = approval.reason,
                         .cause = policy::cause_named(approval.cause),
-                        .approval = std::move(approval)};
+                        .approval = approval};
   }
 
   std::optional<store::Approval> spent = co_await store.approvals.spend(

@@ -8,7 +8,7 @@ namespace {
 mcp::Task<> announce_if_possible(std::shared_ptr<store::Store> store,
                                  store::Conversation conversation) {
   try {
-    co_await store->conversations.announce(std::move(conversation));
+    co_await store->conversations.announce(conversation);
   } catch (const store::Unavailable& error) {
     log::warn(std::string("the store is unavailable: ") + error.what());
   }

@@ -56,6 +56,7 @@ struct StageTallies {
 
   void write_histogram(Exposition& out, const std::string& stage) const {
     std::vector<std::string> totals;
+    totals.reserve(buckets.size());
     long total = 0;
     for (const Tally& bucket : buckets) totals.push_back(std::to_string(total += bucket));
     out.line("_count", stage, totals.back());

@@ -167,8 +167,8 @@ TEST(Sql, Sqlite) {
   expect_all("destructive", "sqlite",
              {"DROP TABLE [t]", "UPDATE OR REPLACE t SET a = 1", "PRAGMA x = 1; DELETE FROM `t`",
               "SELECT E'\\'; DROP TABLE t; --'",
-              "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT CASE 1 WHEN 1 THEN 2 END; END; "
-              "DROP TABLE t"});
+              ("CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT CASE 1 WHEN 1 THEN 2 END; END; "
+               "DROP TABLE t")});
 }
 
 TEST(Sql, Mysql) {
