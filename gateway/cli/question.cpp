@@ -1,6 +1,5 @@
 #include "gateway/cli/question.hpp"
 
-#include <algorithm>
 #include <array>
 #include <iostream>
 #include <set>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gateway/cli/terminal.hpp"
-#include "gateway/gate/gate.hpp"
+#include "gateway/gate/wording.hpp"
 #include "gateway/store/times.hpp"
 #include "gateway/team/console/call_view.hpp"
 #include "policy/text.hpp"
@@ -48,13 +48,12 @@ std::string labelled(std::string_view label, std::string_view text, std::size_t 
 }
 
 ShownCall show_call(const store::Approval& approval, std::size_t width, bool whole) {
-  const bool runs_text =
-      approval.kind == name_of(policy::Kind::shell) || approval.kind == name_of(policy::Kind::sql);
+  const bool may_cut = !whole && !gate::runs_text(approval);
   ShownCall shown;
   std::vector<std::pair<std::size_t, std::string>> blocks;
   for (const team::ArgumentView& view : team::view_arguments(approval.arguments)) {
     std::vector<std::string> rows = rows_of(view, width);
-    if (!whole && !runs_text && rows.size() > usual_rows_of_argument) {
+    if (may_cut && rows.size() > usual_rows_of_argument) {
       const std::string hidden = std::to_string(rows.size() - usual_rows_of_argument);
       rows.resize(usual_rows_of_argument);
       rows.push_back(styled(Style::yellow, "  ┆ " + hidden + " more lines NOT SHOWN"));

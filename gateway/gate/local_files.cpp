@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "mcp/descriptor.hpp"
 #include "policy/path.hpp"
 
 namespace autogate::gate {
@@ -44,16 +45,16 @@ class LocalFiles final : public policy::FileSystem {
 
   [[nodiscard]] std::optional<std::string> read(std::string_view path) const override {
     // Without O_NONBLOCK, opening a FIFO would wait for a writer.
-    const int file = open(std::string(path).c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (file < 0) return std::nullopt;
+    const mcp::Descriptor file(
+        open(std::string(path).c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    if (!file.is_open()) return std::nullopt;
     std::optional<std::string> text;
     struct stat status {};
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+    if (fstat(file.number(), &status) == 0 && S_ISREG(status.st_mode) &&
         status.st_size <= largest_file_read) {
       text.emplace(static_cast<std::size_t>(status.st_size), '\0');
-      if (::read(file, text->data(), text->size()) != status.st_size) text.reset();
+      if (::read(file.number(), text->data(), text->size()) != status.st_size) text.reset();
     }
-    close(file);
     return text;
   }
 

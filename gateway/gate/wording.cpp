@@ -98,6 +98,11 @@ std::string_view setting_to_permit(const store::Approval& approval) {
   return "a rule in permissions.allow";
 }
 
+bool runs_text(const store::Approval& approval) {
+  return approval.kind == name_of(policy::Kind::shell) ||
+         approval.kind == name_of(policy::Kind::sql);
+}
+
 std::string argument_lines(const store::Approval& approval, std::size_t budget) {
   const mcp::Result<mcp::Json> parsed = mcp::Json::parse(approval.arguments);
   const mcp::Object arguments(parsed ? *parsed : mcp::Json());
@@ -106,8 +111,7 @@ std::string argument_lines(const store::Approval& approval, std::size_t budget) 
   std::ranges::stable_partition(members, [](const mcp::Object::Member& member) {
     return member.value.text().size() <= ordinary_value_bytes;
   });
-  const bool runs_text =
-      approval.kind == name_of(policy::Kind::shell) || approval.kind == name_of(policy::Kind::sql);
+  const bool shown_whole = runs_text(approval);
 
   std::string lines;
   std::size_t left_out = 0;
@@ -118,7 +122,7 @@ std::string argument_lines(const store::Approval& approval, std::size_t budget) 
     }
     const std::size_t room = budget - lines.size();
     const std::string_view shown =
-        policy::cut_utf8(value.text(), runs_text ? room : std::min(room, ordinary_value_bytes));
+        policy::cut_utf8(value.text(), shown_whole ? room : std::min(room, ordinary_value_bytes));
     lines += "  " + on_one_line(name, shown_name_bytes) + " = " + policy::printable(shown);
     if (const std::size_t cut = value.text().size() - shown.size(); cut > 0) {
       lines += " [" + std::to_string(cut) + " more bytes NOT SHOWN]";

@@ -11,7 +11,10 @@ namespace autogate::gate {
 /// The change of settings under which the call would need no question.
 [[nodiscard]] std::string_view setting_to_permit(const store::Approval& approval);
 
-/// Each argument as `name: value` on a line of its own, with values in JSON and cuts marked, so
+/// Whether the call holds a command or a statement, of which a person must see all.
+[[nodiscard]] bool runs_text(const store::Approval& approval);
+
+/// Each argument as `name = value` on a line of its own, with values in JSON and cuts marked, so
 /// that the agent's text cannot pose as ours.
 [[nodiscard]] std::string argument_lines(const store::Approval& approval, std::size_t budget);
 

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <ctime>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "gateway/models/providers.hpp"
 #include "policy/review/answer.hpp"
 #include "policy/text.hpp"
@@ -69,12 +71,8 @@ std::string what_it_says(const mcp::http::Response& response, const boost::json:
   }
   if (text.empty()) text = response.body;
   text.resize(policy::cut_utf8(text, 16'384).size());
-  constexpr std::string_view hidden = "[key]";
   // Local servers are given keys like "x".
-  for (std::size_t at = 0; key.size() > 3 && (at = text.find(key, at)) != std::string::npos;
-       at += hidden.size()) {
-    text.replace(at, key.size(), hidden);
-  }
+  if (key.size() > 3) boost::replace_all(text, key, "[key]");
   return policy::as_reason(text);
 }
 

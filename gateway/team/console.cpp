@@ -39,7 +39,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> media_typ
 }};
 
 Response page_file(const Request& request) {
-  const std::string path = path_of(request);
+  const std::string path(path_of(request));
   const std::string name = path == "/" ? "/console/index.html" : path;
   const std::string_view text = name.starts_with("/console/") ? data_file(name.substr(1)) : "";
   for (const auto& [ending, type] : media_types) {
@@ -77,7 +77,7 @@ class Console::Site {
   explicit Site(Parts parts) : parts_(std::move(parts)) {}
 
   mcp::Task<Response> answer(const Request& request, std::stop_token stop) {
-    const std::string path = console::path_of(request);
+    const std::string path(console::path_of(request));
     if (!path.starts_with("/api/")) co_return console::page_file(request);
     console::refuse_other_sites(request);
     const std::string route = request.method + ' ' + path;
@@ -103,7 +103,7 @@ class Console::Site {
     if (mcp::http::find_header(request.headers, "Autogate-Credential") == "id-token") {
       return parts_.authenticator->admit_id_token(std::move(token));
     }
-    return parts_.authenticator->admit(std::move(token), console::path_of(request));
+    return parts_.authenticator->admit(std::move(token), std::string(console::path_of(request)));
   }
 
   mcp::Task<Response> sign_in(const std::string& route, const Request& request) {
@@ -127,7 +127,7 @@ class Console::Site {
     if (route == "GET /api/queue") {
       return console::watch_queue(approvals, console::query_value(request, "seen"), stop);
     }
-    if (const std::string path = console::path_of(request);
+    if (const std::string path(console::path_of(request));
         path.starts_with(console::one_approval)) {
       const std::string id = path.substr(console::one_approval.size());
       if (request.method == "GET") return console::show_approval(approvals, id, approver);

@@ -4,6 +4,7 @@
 
 #include <boost/url/pct_string_view.hpp>
 
+#include "gateway/team/console/http.hpp"
 #include "gateway/team/responses.hpp"
 #include "mcp/crypto.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 
 using mcp::http::find_header;
 using Visit = std::variant<mcp::Visitor, mcp::http::Response>;
-
-std::string_view request_path(const mcp::http::Request& request) {
-  return std::string_view(request.target).substr(0, request.target.find('?'));
-}
 
 bool is_at_or_below(std::string_view path, std::string_view root) {
   return path.starts_with(root) && (path.size() == root.size() || path[root.size()] == '/');
@@ -100,7 +97,7 @@ mcp::http::Response policy_page(const config::Settings& settings,
 }
 
 mcp::http::Response metadata_page(const Routes& routes, const mcp::http::Request& request) {
-  const std::string_view resource = request_path(request).substr(resource_metadata_path.size());
+  const std::string_view resource = console::path_of(request).substr(resource_metadata_path.size());
   const std::string url = public_origin(*routes.settings.current(), request)
                               .append(resource.empty() ? "/mcp" : resource);
   const std::optional<boost::json::object> metadata = routes.identities.resource_metadata(url);
@@ -109,7 +106,7 @@ mcp::http::Response metadata_page(const Routes& routes, const mcp::http::Request
 }
 
 mcp::Task<> serve_open_page(const Routes& routes, mcp::http::Exchange& exchange) {
-  const std::string_view path = request_path(exchange.request());
+  const std::string_view path = console::path_of(exchange.request());
   if (path == "/healthz") {
     exchange.respond(responses::json(200, {{"status", "alive"}}));
   } else if (path == "/readyz") {
@@ -125,7 +122,7 @@ bool is_protocol_path(std::string_view path) {
 
 mcp::Task<> serve_guarded_page(const Routes& routes, mcp::http::Exchange& exchange,
                                mcp::Visitor visitor) {
-  const std::string_view path = request_path(exchange.request());
+  const std::string_view path = console::path_of(exchange.request());
   if (path == "/metrics") {
     exchange.respond(co_await metrics_page(routes));
   } else if (path == "/policy") {
@@ -139,7 +136,7 @@ mcp::Task<> serve_guarded_page(const Routes& routes, mcp::http::Exchange& exchan
 /// No coroutine, so that a call pays for no frame here.
 mcp::Task<> serve_visitor(const Routes& routes, mcp::http::Exchange& exchange,
                           mcp::Visitor visitor) {
-  const std::string_view path = request_path(exchange.request());
+  const std::string_view path = console::path_of(exchange.request());
   if (is_protocol_path(path)) {
     visitor.endpoint = server_in(path);
     if (visitor.endpoint.empty() || offers_server(routes, visitor)) {
@@ -151,7 +148,7 @@ mcp::Task<> serve_visitor(const Routes& routes, mcp::http::Exchange& exchange,
 }
 
 mcp::Task<> serve_if_admitted(const Routes& routes, mcp::http::Exchange& exchange) {
-  std::string_view resource = request_path(exchange.request());
+  std::string_view resource = console::path_of(exchange.request());
   if (!is_protocol_path(resource)) resource = "/mcp";
   Visit visit = co_await identify(routes, exchange.request(), resource);
   if (auto* visitor = std::get_if<mcp::Visitor>(&visit)) {
@@ -164,7 +161,7 @@ mcp::Task<> serve_if_admitted(const Routes& routes, mcp::http::Exchange& exchang
 }  // namespace
 
 mcp::Task<> Routes::handle(mcp::http::Exchange& exchange) const {
-  const std::string_view path = request_path(exchange.request());
+  const std::string_view path = console::path_of(exchange.request());
   if (is_protocol_path(path) || path == "/metrics" || path == "/policy") {
     if (identities.required()) return serve_if_admitted(*this, exchange);
     return serve_visitor(*this, exchange, {.principal = std::string(gate::local_principal)});

@@ -5,7 +5,6 @@
 #include "config/files.hpp"
 #include "config/load.hpp"
 #include "gateway/clients/install/remote.hpp"
-#include "policy/text.hpp"
 
 namespace autogate::clients {
 namespace {

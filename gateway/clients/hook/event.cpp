@@ -1,7 +1,6 @@
 #include "gateway/clients/hook/event.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "mcp/json_text.hpp"
 #include "policy/call.hpp"

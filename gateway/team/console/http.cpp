@@ -9,8 +9,8 @@ Response json_response(std::string json) {
   return {.headers = {{"Content-Type", "application/json"}}, .body = std::move(json)};
 }
 
-std::string path_of(const Request& request) {
-  return request.target.substr(0, request.target.find('?'));
+std::string_view path_of(const Request& request) {
+  return std::string_view(request.target).substr(0, request.target.find('?'));
 }
 
 std::string query_value(const Request& request, std::string_view name) {

@@ -24,7 +24,7 @@ struct Refusal : std::runtime_error {
 
 [[nodiscard]] Response json_response(std::string json);
 
-[[nodiscard]] std::string path_of(const Request& request);
+[[nodiscard]] std::string_view path_of(const Request& request);
 /// Decoded. Empty if it is absent.
 [[nodiscard]] std::string query_value(const Request& request, std::string_view name);
 /// Throws Refusal unless the body is a JSON object that can be read in only one way.

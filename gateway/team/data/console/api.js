@@ -3,7 +3,7 @@
 
 const storageKey = "autogate.credential";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** @param {number} status @param {string} message */
   constructor(status, message) {
     super(message);

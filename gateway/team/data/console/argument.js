@@ -21,7 +21,7 @@ function sizeOf({ isDiff, lines }) {
 }
 
 /** @param {Argument} argument */
-export function argumentBlock(argument) {
+function argumentBlock(argument) {
   const { name, isDiff, lines } = argument;
   const gap = isDiff ? "⋯ unchanged lines" : "⋯ more blank lines";
   const body = element("pre", isDiff ? "diff" : "");
