@@ -186,7 +186,10 @@ class Process::Group : public std::enable_shared_from_this<Group> {
   void watch() {
     exit_notice_.async_wait(PipeStream::wait_read,
                             [self = shared_from_this()](boost::system::error_code error) {
-                              if (!error) self->reap_leader();
+                              if (error) return;
+                              // Asio can pass on an event of a descriptor that has just closed.
+                              self->reap_leader(WNOHANG);
+                              if (!self->exit_) self->watch();
                             });
   }
 
@@ -212,7 +215,7 @@ class Process::Group : public std::enable_shared_from_this<Group> {
   void end() {
     tether_ = {};
     if (released_ || !exits_promptly()) return;
-    reap_leader();
+    reap_leader(0);
     reap_orphans();
   }
 
@@ -237,10 +240,14 @@ class Process::Group : public std::enable_shared_from_this<Group> {
     return exit_ && kill(-leader_, 0) != 0;
   }
 
-  void reap_leader() {
+  void reap_leader(int mode) {
     if (exit_) return;
     int status = 0;
-    while (waitpid(leader_, &status, 0) < 0 && errno == EINTR) continue;
+    int reaped = 0;
+    do {
+      reaped = waitpid(leader_, &status, mode);
+    } while (reaped < 0 && errno == EINTR);
+    if (reaped == 0) return;
     exit_ = WIFSIGNALED(status) ? Exit{128 + WTERMSIG(status), WTERMSIG(status)}
                                 : Exit{WEXITSTATUS(status)};
     exited_.raise();

@@ -1,10 +1,12 @@
 #include "mcp/process.hpp"
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <thread>
 
+#include <boost/asio/posix/stream_descriptor.hpp>
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
@@ -120,6 +122,29 @@ TEST_F(Launched, IsKilledWithWhatItStartedIfItIgnoresTermination) {
 
 TEST_F(Launched, IsTerminatedFirst) {
   start({"sh", {"-c", "echo up; exec sleep 600"}});
+  stepper.run(process->stop(10ms));
+  EXPECT_EQ(stepper.run(process->wait())->signal, SIGTERM);
+}
+
+TEST_F(Launched, IsNotWaitedForOnAnotherDescriptorsEvent) {
+  using Stream = boost::asio::posix::stream_descriptor;
+  std::array<platform::Pipe, 2> pipes{std::move(*platform::make_pipe()),
+                                      std::move(*platform::make_pipe())};
+  std::array<Stream, 2> streams{Stream(stepper.executor(), pipes[0].read_end.release()),
+                                Stream(stepper.executor(), pipes[1].read_end.release())};
+  // Both become ready together, and the process takes the place of the one that is heard second.
+  for (std::size_t index = 0; index < 2; ++index) {
+    streams.at(index).async_wait(Stream::wait_read, [&, index](boost::system::error_code) {
+      if (process) return;
+      streams.at(1 - index).close();
+      const Launch launch{"sleep", {"20"}};
+      process = std::move(
+          Process::start(stepper.executor(), launch, Process::Errors::inherited)->process);
+    });
+  }
+  pipes = {};
+  stepper.until([&] { return process != nullptr; });
+  stepper.settle();
   stepper.run(process->stop(10ms));
   EXPECT_EQ(stepper.run(process->wait())->signal, SIGTERM);
 }
