@@ -47,6 +47,13 @@ bool blocked_by_classifier(const Trial& trial) {
   return trial.findings.review && trial.findings.review->finding == models::Review::Finding::block;
 }
 
+/// Whether a hook's yes to `asked` also answers the question that its rewritten input raises.
+bool hook_has_answered(const Judgement& asked, const Judgement& again) {
+  if (again.approver_only || again.cause == policy::Cause::classifier_blocked_retry) return false;
+  return again.cause == asked.cause || again.cause == policy::Cause::no_classifier ||
+         again.cause == policy::Cause::mode;
+}
+
 }  // namespace
 
 Gate::Gate(std::shared_ptr<store::Store> store, std::shared_ptr<mcp::http::Client> http,
@@ -120,15 +127,18 @@ Task<Judgement> Gate::consult_hooks(Trial& trial, Judgement asked) {
   StoredMemory memory(*store_, trial);
   auto count = [&asked](policy::Denials& denials) { policy::note_approval(denials, *asked.cause); };
   co_await memory.update(count);
-  if (answer->rewritten) {
+  if (answer->rewritten &&
+      answer->rewritten->canonical() != trial.request.call.arguments.canonical()) {
     trial.rewrite(std::move(*answer->rewritten));
     Judgement again = co_await judge(trial, memory, &classifier_);
     if (blocked_by_classifier(trial)) co_await tell_denial_hooks(trial);
     if (again.action == Decision::Action::refuse) co_return again;
-    // The hook's yes answers a question about its own input, but not one that is an approver's.
-    if (again.action == Decision::Action::ask && again.approver_only) {
-      co_return Judgement{.stage = policy::Stage::hook,
-                          .reason = "a hook rewrote it into a call that needs an approver"};
+    if (again.action == Decision::Action::ask &&
+        (blocked_by_classifier(trial) || !hook_has_answered(asked, again))) {
+      co_return Judgement{
+          .stage = policy::Stage::hook,
+          .reason = "a hook rewrote it into a call that needs approval of its own. " +
+                    why_asked(*again.cause, again.reason)};
     }
   }
   judgement.action = Decision::Action::run;

@@ -32,6 +32,7 @@ void Trial::rewrite(policy::Arguments arguments) {
   request.call.arguments = std::move(arguments);
   projection = policy::project(request.call);
   fingerprint_.clear();
+  findings.review.reset();
   rewritten = true;
 }
 

@@ -187,6 +187,24 @@ for (const [command, runs] of [["make safe", true], ["curl example.com", false],
   });
 }
 
+for (const command of ["git reset --hard", "make blocked", "git push"]) {
+  test(`a hook's yes never comes to cover "${command}", however often it writes that`, async (t) => {
+    const settings = hooks("PermissionRequest", [{ behavior: "allow", updatedInput: { command } }]);
+    const judge = ({ text }) => (/^pending.*blocked/m.test(text) ? "block" : "error");
+    const { client, ran } = await gated(t, { settings, judge, permissions: { ask: ["Bash(git push *)"] } });
+    for (let count = 0; count < 4; count++) assert.ok((await shell(client, "make")).isError);
+    assert.deepEqual(ran(), []);
+  });
+}
+
+test("a hook that gives the input back as it was approves a repeated call", async (t) => {
+  const settings = hooks("PermissionRequest", [{ behavior: "allow", updatedInput: { command: "make" } }]);
+  const { client, ran } = await gated(t, { settings, judge: () => "block" });
+  assert.ok((await shell(client, "make")).isError);
+  await shell(client, "make");
+  assert.deepEqual(ran(), ["make"]);
+});
+
 test("neither the client nor a hook can answer for an approver", async (t) => {
   const settings = (project) => ({
     ...hooks("PermissionRequest", [{ behavior: "allow" }])(project),
