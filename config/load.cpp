@@ -1,6 +1,7 @@
 #include "config/load.hpp"
 
 #include "config/files.hpp"
+#include "config/profiles.hpp"
 #include "config/reading/sections.hpp"
 #include "config/workspace.hpp"
 #include "policy/text.hpp"
@@ -84,7 +85,7 @@ void read_policy(const Setting& root, const Context& context, Settings& settings
   review["classifyAllShell"].into(in_force.classify_all_shell);
   review["mcp"]["forwardArguments"].into(in_force.forward_arguments);
 
-  const std::vector<std::string> suspended = in_force.rules.suspended();
+  const std::vector<std::string> suspended = suspended_rules(settings);
   if (settings.mode == policy::Mode::automatic && !suspended.empty()) {
     context.notices.push_back("these allow rules are too broad, and are suspended in auto mode: " +
                               policy::printable(policy::join(suspended, ", ")));

@@ -276,4 +276,17 @@ policy::Tool describe_tool(const Server& server, std::string_view reported_name,
   return tool;
 }
 
+std::vector<std::string> suspended_rules(const Settings& settings,
+                                         std::vector<policy::Tool> tools) {
+  if (settings.rule_texts.allow.empty()) return {};
+  for (const Server& server : settings.servers) {
+    const ShippedProfile* shipped =
+        server.profile_name.empty() ? nullptr : shipped_profile_of(server, launch_of(server), "");
+    for (const auto& [name, profile] : shipped != nullptr ? shipped->tools : server.profile) {
+      tools.push_back({.server = server.name, .name = name, .profile = profile});
+    }
+  }
+  return settings.policy.rules.suspended(tools);
+}
+
 }  // namespace autogate::config

@@ -33,4 +33,8 @@ struct BadProfile : std::runtime_error {
 [[nodiscard]] policy::Tool describe_tool(const Server& server, std::string_view reported_name,
                                          const boost::json::object& definition);
 
+/// The allow rules that auto mode suspends, for `tools` and for those that the settings describe.
+[[nodiscard]] std::vector<std::string> suspended_rules(const Settings& settings,
+                                                       std::vector<policy::Tool> tools = {});
+
 }  // namespace autogate::config

@@ -1,5 +1,6 @@
 #include "gateway/gate/person.hpp"
 
+#include "config/profiles.hpp"
 #include "gateway/gate/local_files.hpp"
 #include "gateway/gate/saved_rules.hpp"
 #include "gateway/gate/webhook.hpp"
@@ -51,7 +52,7 @@ store::Approval draft_approval(Trial& trial, const Judgement& asked) {
                            .expires = now + trial.settings().approvals.lifetime};
   if (offers_switch(trial, *asked.cause)) {
     approval.choices.push_back(Choice::switch_to_default);
-    approval.rules_restored = trial.settings().policy.rules.suspended(std::span(&trial.tool(), 1));
+    approval.rules_restored = config::suspended_rules(trial.settings(), {trial.tool()});
   }
   if (!approval.rules_to_save.empty()) approval.choices.push_back(Choice::allow_always);
   return approval;

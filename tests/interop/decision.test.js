@@ -202,6 +202,14 @@ test("switching to default mode runs the call, and brings the suspended rules ba
   assert.deepEqual(ran(), ["make a", "make b"]);
 });
 
+test("a rule suspended for a server's shell tool is named at the start, and before any switch", async (t) => {
+  const permissions = { allow: ["mcp__rec__run_command", "mcp__rec__peek"] };
+  const { client } = await gated(t, { judge: () => "error", permissions, answer: choose("reject") });
+  await post(client, "a");
+  assert.match(client.questions[0].message, /would return: mcp__rec__run_command$/);
+  await eventually(() => /suspended in auto mode: mcp__rec__run_command\n/.test(client.err));
+});
+
 test("every call has one decision, and one that ran has its outcome", async (t) => {
   const { client, project } = await gated(t, { permissions: { allow: ["mcp__rec__crash"] } });
   const traceparent = `00-${"1".repeat(32)}-${"2".repeat(16)}-01`;
