@@ -137,3 +137,11 @@ test("a call or a reply beyond the limit fails alone, and the error names the li
   assert.equal(textOf(fine.result).length, 99_000);
   assert.equal(project.starts().length, 1);
 });
+
+test("a server that is a script for autogate on the same settings is an error, and no endless chain", async (t) => {
+  const project = withServer(t, { entry: { command: "./again", args: [] } });
+  project.write("again", `#!/bin/sh\n[ "\${#LEVEL}" -lt 8 ] || exit 1\nLEVEL=x$LEVEL exec "${autogate}"\n`, 0o755);
+  const { gateway, error } = await open(project);
+  assert.match(error.message, /exited with status 1/);
+  await eventually(() => /launches autogate on these same settings/.test(gateway.err));
+});

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csignal>
 
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include "gateway/team/signals.hpp"
 #include "mcp/downstream/stdio_endpoint.hpp"
 #include "mcp/log.hpp"
+#include "mcp/platform.hpp"
 #include "policy/text.hpp"
 
 namespace autogate::cli {
@@ -85,7 +87,21 @@ mcp::Task<> gate_stdio(team::LiveSettings& settings, config::Overrides overrides
   co_await mcp::all_of(std::move(duties));
 }
 
+/// The settings show a server that is autogate by name, but not one behind a script or an alias.
+void refuse_endless_launch() {
+  constexpr std::ptrdiff_t most_alike = 2;
+  const mcp::platform::ProcessInfo own = mcp::platform::own_process();
+  const auto above = mcp::platform::ancestors([](const auto&) { return true; });
+  if (std::ranges::count(above, own.command_line, &mcp::platform::ProcessInfo::command_line) >
+      most_alike) {
+    throw std::runtime_error(
+        "a server's entry launches autogate on these same settings, again and again; give the "
+        "server's own command");
+  }
+}
+
 int run_stdio(const Invocation& invocation) {
+  refuse_endless_launch();
   config::Overrides overrides = invocation.overrides();
   overrides.wrapped = wrapped_server(invocation);
   team::LiveSettings settings(overrides);
