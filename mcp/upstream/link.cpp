@@ -19,6 +19,8 @@ bool does_work(const Call& call) {
          method != "subscriptions/listen";
 }
 
+bool works_unhindered(const Call& call) { return does_work(call) && call.open_questions == 0; }
+
 bool concerns_every_client(std::string_view method) {
   return method.ends_with("/list_changed") || method == "notifications/resources/updated";
 }
@@ -137,11 +139,11 @@ Call* Link::find_call(const Json* id) const {
   return nullptr;
 }
 
-Call* Link::sole_call() const {
+Call* Link::sole_call(bool (*counts)(const Call&)) const {
   if (context_->options.shared && Clock::now() < stray_until_) return nullptr;
   Call* sole = nullptr;
   for (const auto& [id, call] : calls_) {
-    if (!does_work(*call)) continue;
+    if (!counts(*call)) continue;
     if (sole != nullptr) return nullptr;
     sole = call;
   }
@@ -149,23 +151,26 @@ Call* Link::sole_call() const {
 }
 
 std::shared_ptr<Caller> Link::addressee(std::int64_t origin) const {
-  const Call* call = origin != 0 ? find_call(origin) : sole_call();
+  const Call* call = origin != 0 ? find_call(origin) : sole_call(does_work);
   if (call != nullptr && call->caller) return call->caller;
   return context_->options.shared ? nullptr : context_->standing;
 }
 
-/// A stateless client can be asked only within a call. While all the calls are that one client's,
-/// any of them carries the question there, and the answer back.
-std::shared_ptr<Caller> Link::whom_to_ask(std::int64_t origin) {
-  if (origin == 0 && !context_->options.shared && context_->client.era == Era::stateless) {
+Call* Link::asking_call(std::int64_t origin) {
+  if (origin != 0) return find_call(origin);
+  const UpstreamOptions& options = context_->options;
+  // A stateless client can be asked only within a call. While all the calls are that one client's,
+  // any of them carries the question there, and the answer back.
+  if (!options.shared && context_->client.era == Era::stateless) {
     for (const auto& [id, call] : calls_) {
-      if (does_work(*call) && !std::exchange(call->has_asked, true)) return call->caller;
+      if (does_work(*call) && !std::exchange(call->has_asked, true)) return call;
     }
     for (const auto& [id, call] : calls_) {
-      if (does_work(*call)) return call->caller;
+      if (does_work(*call)) return call;
     }
   }
-  return addressee(origin);
+  Call* const sole = sole_call(does_work);
+  return sole == nullptr && options.of_one_principal ? sole_call(works_unhindered) : sole;
 }
 
 void Link::receive(std::string text, std::int64_t origin) {
@@ -205,7 +210,7 @@ void Link::on_response(ResponseMessage response, std::int64_t origin) {
   // Other codes are how some servers answer a notification that they do not know.
   const bool could_not_read =
       error->code == error_code::parse_error || error->code == error_code::invalid_request;
-  Call* const sole = sole_call();
+  Call* const sole = sole_call(does_work);
   if (could_not_read && sole != nullptr) {
     return fail(*sole, "could not read a message: " + error->message);
   }
@@ -256,20 +261,26 @@ void Link::on_question(RequestMessage question, std::int64_t origin) {
   if (questions_.size() >= limit) {
     return refuse("The limit of " + std::to_string(limit) + " pending requests is reached");
   }
-  std::shared_ptr<Caller> caller = whom_to_ask(origin);
+  Call* const asker = asking_call(origin);
+  std::shared_ptr<Caller> caller =
+      asker != nullptr && asker->caller ? asker->caller : addressee(origin);
   if (!caller) {
     log_skipped("a question that could be for more than one client, or for none");
     return refuse("autogate cannot tell which client this request is for");
   }
   const auto [entry, is_new] = questions_.try_emplace(id_key(question.id));
   if (!is_new) return refuse("A request with this id is already pending");
-  spawn(context_->executor, relay_question(shared_from_this(), std::move(question),
-                                           std::move(caller), entry->second.get_token()));
+  if (asker != nullptr) ++asker->open_questions;
+  spawn(context_->executor,
+        relay_question(shared_from_this(), std::move(question), std::move(caller),
+                       asker != nullptr ? asker->id : 0, entry->second.get_token()));
 }
 
 Task<> Link::relay_question(std::shared_ptr<Link> self, RequestMessage question,
-                            std::shared_ptr<Caller> caller, std::stop_token withdrawn) {
+                            std::shared_ptr<Caller> caller, std::int64_t asker,
+                            std::stop_token withdrawn) {
   const Reply answer = co_await caller->ask(std::move(question.request), withdrawn);
+  if (Call* call = self->find_call(asker)) --call->open_questions;
   if (withdrawn.stop_requested()) co_return;
   self->questions_.erase(id_key(question.id));
   self->send_one_way(write_response(question.id, answer));

@@ -19,6 +19,7 @@ struct Call {
   Deadline deadline = never;
   bool sent = false;  ///< It may have reached the server.
   bool has_asked = false;
+  std::size_t open_questions = 0;
   std::optional<Reply> reply;
   Signal answered;
   std::stop_source abandoned;
@@ -86,9 +87,9 @@ class Link : public std::enable_shared_from_this<Link> {
 
   [[nodiscard]] Call* find_call(const Json* id) const;
   [[nodiscard]] Call* find_call(std::int64_t id) const;
-  [[nodiscard]] Call* sole_call() const;
+  [[nodiscard]] Call* sole_call(bool (*counts)(const Call&)) const;
   [[nodiscard]] std::shared_ptr<Caller> addressee(std::int64_t origin) const;
-  [[nodiscard]] std::shared_ptr<Caller> whom_to_ask(std::int64_t origin);
+  [[nodiscard]] Call* asking_call(std::int64_t origin);
 
   void give_up(Call& call, bool cancelled);
   void dispatch(Message message, std::int64_t origin, std::string_view start);
@@ -101,7 +102,8 @@ class Link : public std::enable_shared_from_this<Link> {
   void log_skipped(std::string_view what);
 
   static Task<> relay_question(std::shared_ptr<Link> self, RequestMessage question,
-                               std::shared_ptr<Caller> caller, std::stop_token withdrawn);
+                               std::shared_ptr<Caller> caller, std::int64_t asker,
+                               std::stop_token withdrawn);
 
   std::shared_ptr<Context> context_;
   std::map<std::int64_t, Call*> calls_;

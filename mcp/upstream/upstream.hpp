@@ -26,6 +26,8 @@ struct UpstreamOptions {
   /// Serves several clients, so a question or log message that names no call is relayed only while
   /// a single call is under way.
   bool shared = false;
+  /// Those clients are all one person's, so a call that waits for an answer does not count.
+  bool of_one_principal = false;
   std::chrono::milliseconds start_timeout{30'000};
   Limits limits;
 };

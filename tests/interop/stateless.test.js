@@ -87,6 +87,20 @@ test("a session-era server's question is bridged: asked until answered, by its c
   assert.match(saidIn(undeclared), /does not support sampling/);
 });
 
+test("a question that is left unanswered keeps no later call from asking its own", async (t) => {
+  const { ada } = await served(t);
+  const asking = (message) => ({ name: "ask", arguments: { request: { method: "elicitation/create", params: { message } } } });
+  const rounds = {};
+  for (const name of ["first", "second", "third"]) {
+    rounds[name] = await ada(asking(name));
+    assert.deepEqual(Object.values(rounds[name].result.inputRequests).map(({ params }) => params.message.split(" ").at(-1)), [name]);
+  }
+  for (const name of ["third", "first"]) {
+    const response = await ada({ ...asking(name), ...answering(rounds[name], { action: "accept", content: { name } }) });
+    assert.equal(JSON.parse(saidIn(response)).result.content.name, name);
+  }
+});
+
 test("a session-era server's errors and logs take the stateless forms", async (t) => {
   const client = new RawStdio(mimicProject(t));
   const print = (lines, meta) => {
