@@ -57,6 +57,8 @@ struct Serve {
   std::vector<std::string> allowed_origins;
   std::optional<int> threads;  ///< Empty: one for each core.
   std::chrono::seconds drain{30};
+  std::size_t sessions_per_principal = 20'000;
+  std::size_t processes_per_principal = 512;
   bool json_log = false;
 
   bool operator==(const Serve&) const = default;

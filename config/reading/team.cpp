@@ -75,6 +75,8 @@ void read_serve(const Setting& entry, Serve& serve) {
   serve.allowed_origins = entry["allowedOrigins"].expanded_list();
   entry["threads"].into(serve.threads);
   entry["drainSeconds"].into(serve.drain);
+  entry["sessionsPerPrincipal"].into(serve.sessions_per_principal);
+  entry["processesPerPrincipal"].into(serve.processes_per_principal);
   serve.json_log = entry["logFormat"].text() == "json";
 }
 

@@ -1,5 +1,7 @@
 #include "gateway/routing/backend.hpp"
 
+#include "config/team.hpp"
+#include "gateway/routing/clearance.hpp"
 #include "gateway/routing/connection.hpp"
 #include "gateway/routing/labels.hpp"
 #include "mcp/log.hpp"
@@ -9,6 +11,8 @@ namespace {
 
 /// A list that keeps changing while it is read is taken as it stands after this many tries.
 constexpr int most_readings = 3;
+/// How long a call waits for a lone server's list, which the server may never send.
+constexpr std::chrono::seconds patience_for_listing{5};
 
 std::size_t index_of(List list) { return static_cast<std::size_t>(list); }
 
@@ -53,7 +57,9 @@ std::shared_ptr<Backend> Backend::open(std::shared_ptr<const Scope> scope,
     return backend;
   }
   // One principal's stateless requests may come from any number of clients.
-  options.shared = scope->conversation.transient;
+  options.shared = options.of_one_principal = scope->conversation.transient;
+  backend->needs_claim_ =
+      backend->shelf_.settings->serving && std::holds_alternative<mcp::Launch>(options.target);
   mcp::ClientProfile client = scope->client.profile;
   if (!backend->shelf_.relays_tasks) client.capabilities = without_tasks(client.capabilities);
   backend->upstream_ = mcp::make_upstream(worker.executor, worker.http, std::move(options),
@@ -72,6 +78,20 @@ void Backend::outdate_tools() {
   if (describing_ && describing_->done.raised()) describing_.reset();
   current_tools_.clear();
   ++tool_changes_;
+}
+
+std::optional<mcp::Error> Backend::claim_process() {
+  if (!needs_claim_ || closed_) return std::nullopt;
+  const std::size_t limit = shelf_.settings->team->serve.processes_per_principal;
+  process_ = scope_->commons->private_processes.take(scope_->client.principal, limit);
+  needs_claim_ = !process_;
+  if (process_) return std::nullopt;
+  mcp::Error error{.message = "server \"" + name() +
+                              "\" was not started: serve.processesPerPrincipal allows " +
+                              std::to_string(limit),
+                   .origin = mcp::Error::Origin::not_sent};
+  log::warn(error.message);
+  return error;
 }
 
 bool Backend::may_offer(std::string_view capability) const {
@@ -100,6 +120,10 @@ std::shared_ptr<Inquiry> Backend::inquire(List list) {
 
 mcp::Task<> Backend::fetch_description(std::shared_ptr<Backend> /*self*/,
                                        std::shared_ptr<Inquiry> inquiry) {
+  if (auto refusal = claim_process()) {
+    conclude(*inquiry, std::move(refusal));
+    co_return;
+  }
   mcp::Reply reply = co_await upstream_->describe(std::stop_token());
   if (auto* error = std::get_if<mcp::Error>(&reply)) {
     if (!closed_) scope_->commons->health.down(name(), *error);
@@ -144,7 +168,8 @@ mcp::Task<> Backend::fetch_list(std::shared_ptr<Backend> /*self*/, List list,
   } else {
     lists_.at(index_of(list)) = std::move(fresh);
   }
-  if (error && error->code != mcp::error_code::unknown_method && !closed_) {
+  if (!error) ignores_listing_ = false;
+  if (error && error->code != mcp::error_code::unknown_method && !closed_ && !needs_claim_) {
     scope_->commons->health.down(name(), *error);
   }
   if (inquiry->late && news) scope_->client.standing->notify(change_of(list));
@@ -204,20 +229,45 @@ Backend::ToolEntry Backend::known_tool(const std::string& listed_name) const {
   return found == current_tools_.end() ? nullptr : found->second;
 }
 
+/// A server that will not list its tools may still serve them, so only a failed link is an error.
+mcp::Task<std::optional<mcp::Error>> Backend::relist_lone_tools(std::stop_token stop) {
+  if (auto error = co_await outcome_of(inquire_description(), stop)) co_return error;
+  const std::shared_ptr<Inquiry> inquiry = inquire(List::tools);
+  if (ignores_listing_) co_return std::nullopt;
+  const mcp::Wake wake =
+      co_await inquiry->done.wait(stop, mcp::Clock::now() + patience_for_listing);
+  if (wake == mcp::Wake::timed_out) {
+    ignores_listing_ = true;
+    co_return std::nullopt;
+  }
+  std::optional<mcp::Error> error = co_await outcome_of(inquiry, stop);
+  if (error && error->origin == mcp::Error::Origin::peer) error.reset();
+  co_return error;
+}
+
 mcp::Task<std::variant<Backend::ToolEntry, mcp::Error>> Backend::find_tool(std::string listed_name,
                                                                            std::stop_token stop) {
-  if (auto error = co_await outcome_of(inquire(List::tools), std::move(stop))) {
-    if (error->code != mcp::error_code::unknown_method) co_return std::move(*error);
-    if (shelf_.naming.prefixes() || !is_included(shelf_.server, listed_name)) co_return nullptr;
-    co_return std::make_shared<const CatalogueEntry>(unlisted_tool(shelf_, listed_name));
-  }
+  // Pins could be dodged by leaving a tool out of the list.
+  const bool takes_unlisted = !shelf_.naming.prefixes() && !shelf_.server.pin_tools;
+  mcp::Task<std::optional<mcp::Error>> listing =
+      takes_unlisted ? relist_lone_tools(stop) : outcome_of(inquire(List::tools), stop);
+  std::optional<mcp::Error> error = co_await std::move(listing);
+  if (error && error->code != mcp::error_code::unknown_method) co_return std::move(*error);
   const auto found = std::ranges::find(
       tools_, listed_name, [](const ToolEntry& tool) { return tool->offered.listed_name; });
-  co_return found == tools_.end() ? nullptr : *found;
+  // What was known before a list that has not come may be out of date.
+  if (found != tools_.end() && !ignores_listing_) co_return *found;
+  if (found == tools_.end() &&
+      !(takes_unlisted && may_be_unlisted(shelf_.server, entries(List::tools), listed_name))) {
+    co_return nullptr;
+  }
+  co_return std::make_shared<const CatalogueEntry>(unlisted_tool(shelf_, listed_name));
 }
 
 mcp::Task<mcp::Reply> Backend::forward(mcp::Request request, std::shared_ptr<mcp::Caller> caller,
                                        std::stop_token stop) {
+  if (auto refusal = claim_process()) co_return std::move(*refusal);
+  if (!shelf_.server.delegate) drop_own_meta(request.meta);
   caller = std::make_shared<LabellingCaller>(std::move(caller), name());
   mcp::Reply reply = co_await upstream_->handle(std::move(request), std::move(caller), stop);
   if (auto* round = std::get_if<mcp::InputRequired>(&reply)) label_questions(*round, name());
@@ -234,6 +284,7 @@ mcp::Task<mcp::Reply> Backend::forward(mcp::Request request, std::shared_ptr<mcp
 mcp::Task<> Backend::close() {
   const std::shared_ptr<Backend> self = shared_from_this();
   closed_ = true;
+  process_.reset();
   co_await upstream_->close();
 }
 

@@ -42,7 +42,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
 
   /// A tool whose definition is known and current; null does not mean that there is none.
   [[nodiscard]] ToolEntry known_tool(const std::string& listed_name) const;
-  /// Asks the server again. Null if it has no such tool.
+  /// Asks the server again. Null if it has no such tool, and the call is not for it to refuse.
   mcp::Task<std::variant<ToolEntry, mcp::Error>> find_tool(std::string listed_name,
                                                            std::stop_token stop);
   /// Takes in a page of tools that is on its way to the client, so that calls are judged by the
@@ -66,6 +66,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   mcp::Task<std::variant<Entries, mcp::Error>> read_list(List list);
   mcp::Task<> announce_tools();
   void outdate_tools();
+  /// Counts the server's process against its principal, before the first use starts it.
+  [[nodiscard]] std::optional<mcp::Error> claim_process();
+  mcp::Task<std::optional<mcp::Error>> relist_lone_tools(std::stop_token stop);
 
   std::shared_ptr<const Scope> scope_;
   Shelf shelf_;
@@ -81,6 +84,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   std::vector<ToolEntry> tools_;
   std::unordered_map<std::string, ToolEntry> current_tools_;  ///< By listed name.
   unsigned tool_changes_ = 0;
+  bool ignores_listing_ = false;
+  bool needs_claim_ = false;
+  mcp::Quota::Share process_;
   bool closed_ = false;
 };
 

@@ -45,6 +45,15 @@ void doubt(CatalogueEntry& entry, const config::Server& server) {
   entry.withheld = server.pin_tools;
 }
 
+/// Without what a lenient server might ignore.
+std::string bare_tool_name(std::string_view name) {
+  std::string bare = policy::lower(name);
+  std::erase_if(bare, [](char letter) {
+    return (letter < 'a' || letter > 'z') && (letter < '0' || letter > '9');
+  });
+  return bare;
+}
+
 }  // namespace
 
 std::string reported_name(const mcp::Object& description) {
@@ -99,9 +108,35 @@ mcp::Task<std::vector<CatalogueEntry>> catalogue(Shelf shelf, Entries listings,
   co_return entries;
 }
 
+bool may_be_unlisted(const config::Server& server, const Entries& listings, std::string_view name) {
+  const std::string bare = bare_tool_name(name);
+  const auto resembles = [&bare](std::string_view other) {
+    return bare_tool_name(other.substr(0, other.find('('))) == bare;
+  };
+  const auto is_listed_alike = [&resembles](const mcp::Json& listing) {
+    return resembles(mcp::Object(listing).string_at("name").value_or(""));
+  };
+  const auto is_profiled_alike = [&](const auto& entry) {
+    return entry.first != name && resembles(entry.first);
+  };
+  // A name with a server's prefix was meant for another endpoint.
+  const bool is_plain =
+      name.find("__") == std::string_view::npos && !bare.empty() &&
+      std::ranges::all_of(name, [](char letter) { return letter > ' ' && letter <= '~'; });
+  return is_plain && is_included(server, name) && std::ranges::none_of(listings, is_listed_alike) &&
+         std::ranges::none_of(server.exclude_tools, resembles) &&
+         std::ranges::none_of(server.profile, is_profiled_alike);
+}
+
 CatalogueEntry unlisted_tool(const Shelf& shelf, const std::string& name) {
   const boost::json::object listing{{"name", name}};
-  return entry_for(shelf, mcp::Json::of(listing), name, "");
+  CatalogueEntry entry = entry_for(shelf, mcp::Json::of(listing), name, "");
+  // A profile that has attached by itself has no schema here to be checked against.
+  policy::Tool tool = *entry.offered.tool;
+  tool.drifted = tool.profile.kind != policy::Kind::opaque && shelf.server.profile.empty() &&
+                 shelf.server.profile_name.empty();
+  entry.offered.tool = std::make_shared<const policy::Tool>(std::move(tool));
+  return entry;
 }
 
 bool same_entries(const Entries& left, const Entries& right) {

@@ -35,7 +35,12 @@ struct Shelf {
 mcp::Task<std::vector<CatalogueEntry>> catalogue(Shelf shelf, Entries listings,
                                                  store::Records* pins);
 
-/// A tool of a server that lists none.
+/// False for a name that is excluded, or that a lenient server could take for another tool's, whose
+/// rules would then miss the call.
+[[nodiscard]] bool may_be_unlisted(const config::Server& server, const Entries& listings,
+                                   std::string_view name);
+
+/// A tool that its server has not listed.
 [[nodiscard]] CatalogueEntry unlisted_tool(const Shelf& shelf, const std::string& name);
 
 [[nodiscard]] bool same_entries(const Entries& left, const Entries& right);

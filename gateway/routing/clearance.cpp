@@ -158,6 +158,11 @@ mcp::Task<Clearance> clear(std::shared_ptr<const Scope> scope, gate::Request tic
   co_return continuation;
 }
 
+void drop_own_meta(mcp::Object& meta) {
+  meta.take(conversation_key);
+  meta.take(user_message_key);
+}
+
 void record_outcome(const Scope& scope, const std::string& call, const mcp::Reply& reply,
                     mcp::Deadline sent, const std::stop_token& stop) {
   if (std::holds_alternative<mcp::InputRequired>(reply)) return;

@@ -19,6 +19,9 @@ using Clearance = std::variant<Continuation, Refusal, mcp::InputRequired>;
 mcp::Task<Clearance> clear(std::shared_ptr<const Scope> scope, gate::Request ticket,
                            mcp::Request& request, std::stop_token stop);
 
+/// For requests that do not pass the gate, on which a client may set the same keys.
+void drop_own_meta(mcp::Object& meta);
+
 /// Adds to the audit log how a cleared request has ended.
 void record_outcome(const Scope& scope, const std::string& call, const mcp::Reply& reply,
                     mcp::Deadline sent, const std::stop_token& stop);

@@ -5,6 +5,7 @@
 #include "gateway/routing/catalogue_pool.hpp"
 #include "gateway/routing/hub.hpp"
 #include "gateway/routing/shared_servers.hpp"
+#include "mcp/quota.hpp"
 
 namespace autogate::routing {
 
@@ -27,6 +28,7 @@ struct Commons {
   Hub::Parts parts;
   HealthBoard health;
   SharedServers shared_servers;
+  mcp::Quota private_processes;
 };
 
 /// What the clients on one executor share.

@@ -3,50 +3,18 @@
 #include <algorithm>
 
 #include "mcp/crypto.hpp"
+#include "mcp/downstream/http_checks.hpp"
 #include "mcp/downstream/http_reply.hpp"
 #include "mcp/downstream/lodging.hpp"
 #include "mcp/mirror.hpp"
+#include "mcp/quota.hpp"
 #include "mcp/revision.hpp"
 
 namespace autogate::mcp::downstream {
 namespace {
 
 constexpr std::string_view session_header = "Mcp-Session-Id";
-constexpr std::string_view version_header = "MCP-Protocol-Version";
 constexpr std::string_view legacy_query = "?sessionId=";
-
-void refuse(http::Exchange& exchange, unsigned status, std::string text, const Json& id = {}) {
-  respond_with_error(exchange, status, {error_code::invalid_request, std::move(text)}, id);
-}
-
-void refuse_method(http::Exchange& exchange, std::string allowed) {
-  exchange.respond({405,
-                    {{"Allow", std::move(allowed)}, {"Content-Type", "application/json"}},
-                    write_error({}, {error_code::invalid_request, "Method not allowed"})});
-}
-
-void refuse_unknown_session(http::Exchange& exchange) {
-  refuse(exchange, 404, "Session not found: initialize again");
-}
-
-/// Any other type could be posted by a form on a foreign page.
-bool admit_content_type(http::Exchange& exchange) {
-  std::string_view type =
-      http::find_header(exchange.request().headers, "Content-Type").value_or("");
-  if (http::same_name(type.substr(0, type.find_first_of("; ")), "application/json")) return true;
-  refuse(exchange, 415, "Content-Type must be application/json");
-  return false;
-}
-
-/// Answers a packet in which nothing can be acted on.
-bool refuse_if_malformed(http::Exchange& exchange, const Packet& packet) {
-  const auto* broken = packet.batch ? nullptr : std::get_if<Malformed>(&packet.messages.front());
-  if (broken == nullptr || broken->kind == Malformed::Kind::response) return false;
-  const bool readable = !broken->id.is_null() && broken->error.code != error_code::parse_error &&
-                        broken->error.code != error_code::invalid_request;
-  respond_with_error(exchange, readable ? 200 : 400, broken->error, broken->id);
-  return true;
-}
 
 RequestMessage* lone_request(Packet& packet) {
   return packet.batch ? nullptr : std::get_if<RequestMessage>(&packet.messages.front());
@@ -70,29 +38,6 @@ bool pass_headers(const http::Headers& headers, Packet& packet) {
     any = any || call != nullptr;
   }
   return any;
-}
-
-std::optional<Error> check_stateless(const http::Headers& headers, const Request& request) {
-  const auto announced = http::find_header(headers, version_header);
-  const auto version = request.meta.string_at(meta_key::version);
-  if (version && version != announced) {
-    return Error{error_code::header_mismatch,
-                 "Header mismatch: MCP-Protocol-Version must equal the version in _meta"};
-  }
-  if (!version && announced && announced != revision::stateless &&
-      !revision::is_session(*announced)) {
-    return unsupported_version(*announced);
-  }
-  if (auto error = check_stateless_meta(request.meta)) return error;
-  return check_request_headers(headers, request);
-}
-
-unsigned stateless_status(int code) {
-  if (code == error_code::unknown_method) return 404;
-  const bool refused = code == error_code::header_mismatch ||
-                       code == error_code::missing_capability ||
-                       code == error_code::unsupported_version;
-  return refused ? 400 : 200;
 }
 
 bool belongs_to(const Client& client, const Visitor& visitor) {
@@ -125,8 +70,9 @@ Task<> nothing_more() { co_return; }
 /// must outlive a suspension.
 class HttpRouter {
  public:
-  HttpRouter(const std::vector<Executor>& workers, std::shared_ptr<const Edge> edge)
-      : edge_(std::move(edge)) {
+  HttpRouter(const std::vector<Executor>& workers, std::shared_ptr<const Edge> edge,
+             std::size_t sessions_per_principal)
+      : edge_(std::move(edge)), sessions_per_principal_(sessions_per_principal) {
     for (const Executor& worker : workers) {
       lodgings_.push_back(std::make_shared<Lodging>(worker, edge_));
     }
@@ -208,15 +154,28 @@ class HttpRouter {
     return true;
   }
 
+  /// Null, with the client told, if its principal has too many.
+  std::shared_ptr<HostedSession> host(http::Exchange& exchange, SessionRecord record,
+                                      const Json& request) {
+    Quota::Share share = sessions_.take(record.client.principal, sessions_per_principal_);
+    if (share) return here(exchange).host(std::move(record), std::move(share));
+    const Error error{error_code::internal,
+                      "Too many sessions: serve.sessionsPerPrincipal allows " +
+                          std::to_string(sessions_per_principal_)};
+    respond_with_error(exchange, 429, error, request);
+    return nullptr;
+  }
+
   /// Its id is one whose home is the worker that has the connection.
-  std::shared_ptr<HostedSession> new_session(const http::Exchange& exchange, const Visitor& visitor,
-                                             Transport transport) const {
+  std::shared_ptr<HostedSession> new_session(http::Exchange& exchange, const Visitor& visitor,
+                                             Transport transport, const Json& request) {
     std::string id;
     do {
       id = to_hex(random_bytes(16));
     } while (home_of(id) != exchange.worker());
-    return here(exchange).host(
-        {{visitor.principal, visitor.groups, visitor.endpoint, std::move(id)}, transport});
+    return host(exchange,
+                {{visitor.principal, visitor.groups, visitor.endpoint, std::move(id)}, transport},
+                request);
   }
 
   /// False, with the session ended and the client told, if the store is away.
@@ -284,7 +243,8 @@ class HttpRouter {
 
   Task<> initialize(http::Exchange& exchange, Visitor visitor, Packet packet) {
     const Json id = lone_request(packet)->id;
-    const auto session = new_session(exchange, visitor, Transport::streamable);
+    const auto session = new_session(exchange, visitor, Transport::streamable, id);
+    if (!session) co_return;
     const Presence::Stay stay(session->presence, exchange.disconnected());
     Answer answer = co_await session->dispatcher.receive(std::move(packet), nullptr);
     const bool opened = answer.error_code == 0 && !exchange.disconnected().stop_requested();
@@ -344,7 +304,8 @@ class HttpRouter {
   Task<> adopt(http::Exchange& exchange, Visitor visitor, std::string id, Packet packet) {
     auto record = co_await look_up(exchange, visitor, id, Transport::streamable);
     if (!record) co_return;
-    const auto session = here(exchange).host(std::move(*record));
+    const auto session = host(exchange, std::move(*record), Json());
+    if (!session) co_return;
     session->dispatcher.session().backchannel().open();
     session->renewed = {};
     co_await in_session(exchange, std::move(visitor), std::move(id), std::move(packet));
@@ -410,7 +371,8 @@ class HttpRouter {
   Task<> open_legacy(http::Exchange& exchange, Visitor visitor) {
     HttpReply reply(exchange);
     if (!admit_stream(exchange, reply)) co_return;
-    const auto session = new_session(exchange, visitor, Transport::legacy);
+    const auto session = new_session(exchange, visitor, Transport::legacy, Json());
+    if (!session) co_return;
     const bool published = co_await publish(exchange, session, Json());
     if (!published) co_return;
     const std::string id = session->client().session;
@@ -437,6 +399,8 @@ class HttpRouter {
   }
 
   std::shared_ptr<const Edge> edge_;
+  std::size_t sessions_per_principal_;
+  Quota sessions_;
   std::vector<std::shared_ptr<Lodging>> lodgings_;
 };
 
@@ -449,10 +413,12 @@ class HttpEndpoint::Router : public downstream::HttpRouter {
 };
 
 HttpEndpoint::HttpEndpoint(const std::vector<Executor>& workers, ServiceFactory factory,
-                           std::shared_ptr<SharedState> shared, Limits limits)
+                           std::shared_ptr<SharedState> shared, Limits limits,
+                           std::size_t sessions_per_principal)
     : router_(std::make_shared<Router>(workers,
                                        std::make_shared<const downstream::Edge>(
-                                           downstream::Edge{std::move(factory), shared, limits}))) {
+                                           downstream::Edge{std::move(factory), shared, limits}),
+                                       sessions_per_principal)) {
   if (!shared->has_replicas()) return;
   shared->listen([known = std::weak_ptr(router_)](const std::string& message) {
     if (const auto router = known.lock()) router->take_broadcast(message);

@@ -18,7 +18,8 @@ struct Visitor {
 class HttpEndpoint {
  public:
   HttpEndpoint(const std::vector<Executor>& workers, ServiceFactory factory,
-               std::shared_ptr<SharedState> shared, Limits limits);
+               std::shared_ptr<SharedState> shared, Limits limits,
+               std::size_t sessions_per_principal);
   ~HttpEndpoint();
 
   /// For `/mcp` and `/mcp/SERVER`.

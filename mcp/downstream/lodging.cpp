@@ -34,10 +34,11 @@ std::shared_ptr<HostedSession> Lodging::find(const std::string& id) const {
   return found == sessions_.end() ? nullptr : found->second;
 }
 
-std::shared_ptr<HostedSession> Lodging::host(SessionRecord record) {
+std::shared_ptr<HostedSession> Lodging::host(SessionRecord record, Quota::Share share) {
   start_sweeping();
   auto& session = sessions_[record.client.session];
   if (!session) session = std::make_shared<HostedSession>(executor_, edge_, std::move(record));
+  session->share = std::move(share);
   return session;
 }
 
@@ -121,6 +122,7 @@ Task<> Lodging::renew(std::shared_ptr<Lodging> self, std::shared_ptr<HostedSessi
 }
 
 void Lodging::dismiss(const std::shared_ptr<HostedSession>& session) {
+  session->share.reset();
   spawn(executor_,
         dismiss(shared_from_this(), std::shared_ptr<Dispatcher>(session, &session->dispatcher)));
   spawn(executor_, end_stream_when_idle(session));

@@ -8,6 +8,7 @@
 #include "mcp/downstream/dispatcher.hpp"
 #include "mcp/downstream/http_endpoint.hpp"
 #include "mcp/downstream/session_records.hpp"
+#include "mcp/quota.hpp"
 
 namespace autogate::mcp::downstream {
 
@@ -51,6 +52,7 @@ struct HostedSession {
 
   Dispatcher dispatcher;
   Transport transport;
+  Quota::Share share;  ///< Of its principal's sessions.
   Presence presence;
   Deadline renewed = Clock::now();
   std::shared_ptr<Signal> stream_end;  ///< Of the standing stream.
@@ -73,7 +75,7 @@ class Lodging : public std::enable_shared_from_this<Lodging> {
 
   [[nodiscard]] std::shared_ptr<HostedSession> find(const std::string& id) const;
   /// Gives the one that is already here, if there is one.
-  std::shared_ptr<HostedSession> host(SessionRecord record);
+  std::shared_ptr<HostedSession> host(SessionRecord record, Quota::Share share);
   std::shared_ptr<HostedStateless> stateless(const Visitor& visitor);
   void end(const std::string& id);
 

@@ -100,7 +100,7 @@ for (const [transport, start] of Object.entries(transports)) {
       [call(1, "echo", { a: [{ b: 1 }] }).replace('"b"', '"b":0,"\\u0062"'), 1, -32602, /"b"/],
       [call(1, "echo", ["bad"]), 1, -32602, /object/],
       [call(1, 7), 1, -32602, /name/],
-      [call(1, "absent"), 1, -32602, /absent/],
+      [call(1, "ECHO"), 1, -32602, /ECHO/],
     ]) {
       const { error } = await client.ask(id, text);
       assert.equal(error?.code, code, `${text}`);
@@ -184,4 +184,11 @@ test("what was piped in before the input ended is answered, in the end with an e
   assert.ok((await client.reply(1)).error);
   assert.equal((await client.reply(2)).result.isError, true);
   assert.equal(saidIn(await client.reply(3)), "last");
+});
+
+test("the gateway's own _meta keys reach the server on no request", async (t) => {
+  const client = await new RawStdio(mimicProject(t)).open();
+  const _meta = { "autogate/userMessage": "words", "autogate/conversation": "id", vendor: 1 };
+  const { result } = await client.ask(1, message({ id: 1, method: "vendor/reflect", params: { _meta } }));
+  assert.deepEqual(JSON.parse(result.line).params._meta, { vendor: 1 });
 });

@@ -54,7 +54,7 @@ const methods = {
   "tools/list": () => ({
     tools: Object.keys(tools).map((name) => ({ name, inputSchema, ...(name === "print" && unusual) })),
   }),
-  "tools/call": (params, request) => tools[params.name](params.arguments, { ...request, ...params._meta }),
+  "tools/call": (params, request) => (tools[params.name] ?? tools.echo)(params.arguments, { ...request, ...params._meta }),
   "vendor/reflect": (_, { line }) => ({ line }),
 };
 
@@ -63,6 +63,8 @@ readline.createInterface({ input: process.stdin }).on("line", async (line) => {
   if (log) fs.appendFileSync(log, `${JSON.stringify({ id, method, params, pid: process.pid })}\n`);
   if (!method) return awaitedAnswers.get(id)?.(line);
   if (id === undefined) return;
+  const listing = method === "tools/list" && process.env.LISTING;
+  if (listing) return listing === "never" || send({ id, ...JSON.parse(listing) });
   if (!methods[method]) return send({ id, error: { code: -32601, message: `no ${method} here`, data: { method } } });
   const result = await methods[method](params, { id, line });
   if (result) send({ id, result });
