@@ -31,7 +31,8 @@ function comparable(results) {
 async function useEverything(client, era) {
   const progress = [];
   const slowly = { name: "trigger-long-running-operation", arguments: { duration: 0.1, steps: 3 } };
-  const following = { onprogress: (step) => progress.push(step) };
+  // The stateless SDK reports a round of input, such as for the roots, as a step with no total.
+  const following = { onprogress: (step) => step.total && progress.push(step) };
   const { resources } = await client.listResources();
   return {
     server: [client.getServerVersion(), client.getInstructions()],
