@@ -15,7 +15,6 @@ struct ServerHealth {
   std::string name;
   bool up = false;
   std::string problem;
-  std::size_t tools = 0;
   std::vector<std::shared_ptr<const policy::Tool>> offered;
 };
 

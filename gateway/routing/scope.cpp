@@ -28,7 +28,6 @@ void HealthBoard::offers(const std::string& server,
                          std::vector<std::shared_ptr<const policy::Tool>> tools) {
   up(server);
   const std::lock_guard lock(mutex_);
-  servers_[server].tools = tools.size();
   servers_[server].offered = std::move(tools);
 }
 
