@@ -104,7 +104,10 @@ class Flattener {
     if (value.known()) {
       literal_ += value.text;
       // Zsh does not split or match a variable's value, so the two readings must agree.
-      step_.require(quoted || !has_any_of(value.text, " \t\n*?[\\"));
+      // They do on a loop's glob that matched nothing, since a star also matches itself.
+      const bool is_unmatched = value.text == value.glob;
+      step_.require(quoted || (!has_any_of(value.text, " \t\n?[\\") &&
+                               (is_unmatched || !has_text(value.text, "*"))));
       add_text(value.text, quoted ? all_special : "\\{},~=");
     } else {
       add_text(value.text, all_special);
@@ -122,8 +125,7 @@ class Flattener {
       whole.found = std::move(only_.found);
       whole.splits |= whole.found && only_.splits;
     } else if (whole.value == Value::found ||
-               (whole.value == Value::inert &&
-                !is_listed(literal_, "..HEAD ...HEAD HEAD.. HEAD... .. ... ^ ~1"))) {
+               (whole.value == Value::inert && !is_listed(literal_, around_revision))) {
       whole.value = Value::text;
     }
   }
@@ -135,6 +137,9 @@ class Flattener {
   bool has_expansions = false;
 
  private:
+  static constexpr std::string_view around_revision =
+      "..HEAD ...HEAD HEAD.. HEAD... .. ... ^ ~1 origin/..HEAD origin/...HEAD HEAD..origin/ "
+      "HEAD...origin/ main.. main... master.. master...";
   static constexpr std::string_view all_special = "\\*?[]!^-{},.~= \t\n";
 
   void add_text(std::string_view text, std::string_view to_protect) {

@@ -120,6 +120,10 @@ void guard_removal(Step& step, const Field& path, bool recursive) {
   if (!loss.empty()) step.endanger("removes " + std::string(loss), {&path});
 }
 
+void guard_moving(Step& step, const Field& path) {
+  if (!step.is_in_workspace(swept_directory(step, path))) guard_removal(step, path, true);
+}
+
 void guard_altering(Step& step, const Field& path) {
   const std::string directory = swept_directory(step, path);
   // Deeper down, as in `/usr/local` or `/var/www`, people do this on purpose.

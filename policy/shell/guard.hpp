@@ -15,6 +15,8 @@ constexpr std::string_view works_own_controls =
 void guard_listed_hazard(Step& step, const Invocation& call);
 void guard_overwriting(Step& step, const Field& path);
 void guard_removal(Step& step, const Field& path, bool recursive);
+/// Nothing is lost by moving the project's own files, but a moved system no longer works.
+void guard_moving(Step& step, const Field& path);
 /// A change of owner or mode, all the way down.
 void guard_altering(Step& step, const Field& path);
 void guard_sql(Step& step, const Field& statements, std::string_view dialect);

@@ -107,7 +107,8 @@ void apply_role(Step& step, Invocation& call, Role role, const Field& word) {
       return step.touch(Access::edit, word, call.scope);
     case Role::move:
       step.touch(Access::read, word, call.scope);
-      [[fallthrough]];
+      if (!call.wants_help) guard_moving(step, word);
+      return step.touch(Access::edit, word, call.scope);
     case Role::remove:
       if (!call.wants_help) guard_removal(step, word, recursive);
       return step.touch(Access::edit, word, call.scope);

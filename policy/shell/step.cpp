@@ -332,6 +332,12 @@ void Step::spell(std::string spelling) {
   if (spelling != part.written) part.unwrapped.push_back(std::move(spelling));
 }
 
+bool Step::is_in_workspace(std::string_view path) const {
+  const std::string full = likely_path(path);
+  return std::ranges::any_of(walker.places.workspace,
+                             [&](const std::string& root) { return is_within(root, full); });
+}
+
 std::string Step::likely_path(std::string_view path) const {
   if (path.starts_with('/')) return normal_path(path);
   if (path.empty() || state.directories().empty()) return "";

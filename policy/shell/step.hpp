@@ -57,6 +57,7 @@ class Step {
 
   /// The normal, absolute form of `path` if every `cd` worked. Empty if that is unknown.
   [[nodiscard]] std::string likely_path(std::string_view path) const;
+  [[nodiscard]] bool is_in_workspace(std::string_view path) const;
   [[nodiscard]] const Stream& input() const { return *input_; }
   void close_input();
   [[nodiscard]] Fields arguments() const { return words.subspan(1); }

@@ -116,7 +116,8 @@ class FindExpression {
       files.everything &= has_any_of(types, "fd");
       files.may_be_links &= has_text(types, "l");
     } else if (is_listed(name, "-maxdepth -mindepth -printf -regextype")) {
-      next();
+      const bool is_one = next().text == "1";
+      if (name == "-maxdepth") shallow_ = is_one;
       if (name == "-printf") print_other();
     } else if (is_listed(name,
                          "-path -ipath -wholename -iwholename -regex -iregex -lname -size -mtime "
@@ -140,9 +141,14 @@ class FindExpression {
     print_other();
     if (is_listed(name, "-exec -execdir -ok -okdir")) {
       step_.require(name == "-exec");
+      // These ask before each file.
+      files.everything &= !name.starts_with("-ok");
       execute(files);
       files.everything = false;
     } else if (name == "-delete") {
+      // Like `rm *`, this leaves the project's directories.
+      const auto is_ours = [this](const std::string& root) { return step_.is_in_workspace(root); };
+      if (shallow_ && std::ranges::all_of(roots_, is_ours)) files.everything = false;
       const Field all = paths(files);
       guard_removal(step_, all, true);
       step_.touch(Effect::Access::edit, all);
@@ -206,6 +212,7 @@ class FindExpression {
   Fields left_;
   std::vector<std::string> roots_;
   bool roots_known_ = true;
+  bool shallow_ = false;
   bool acts_ = false;
   bool prints_only_paths_ = true;
   std::optional<Selection> printed_;

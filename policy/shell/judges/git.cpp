@@ -94,7 +94,8 @@ bool touch_pathspec(Step& step, const Repository& repository, const Field& word,
   const auto colon = text.find(':', text.find("@{") < text.find(':') ? text.find('}') : 0);
   Field path{.text = word.text, .glob = word.glob};
   if (colon != nowhere) {
-    text.remove_prefix(colon + 1);
+    // In `:2:path`, the digit picks a side of a merge.
+    text.remove_prefix(starts_with_listed(text, ":0: :1: :2: :3:") ? 3 : colon + 1);
     step.require(!has_any_of(text, ":(") && !text.starts_with('/'));
     const bool from_here = starts_with_listed(text, "./ ../") || repository.top.empty();
     path = {.text = from_here ? "./" + std::string(text) : path_from(repository.top, text)};

@@ -35,8 +35,9 @@ void judge_search(Step& step, const Invocation& call) {
                  !is_listed(option.value->text, "sh all") || call.has(Role::list));
   }
   if (!call.has("-l --files-with-matches --files") ||
-      !call.has_only("-l --files-with-matches --files -r -i -w -E -F -S -I -e -g --glob -t --type "
-                     "--include --exclude-dir -Z --null -0")) {
+      !call.has_only(
+          "-l --files-with-matches --files -r -n -i -w -E -F -S -I -e -g --glob -t --type "
+          "--include --exclude-dir -Z --null -0")) {
     return;
   }
   Found found{.directories = step.state.directories(),

@@ -8,7 +8,7 @@ using Style = Program::Style;
 using Reach = Effect::Reach;
 
 constexpr std::string_view git_diff_options =
-    "-wbaRzrW -pu:patch -U?patch -s:list -MCB? -SG=patch "
+    "-wbaRzrW -pu:patch -U?patch -s:list -MCB? -SG=patch -I= --color-moved-ws? "
     "--output=write --stat|dirstat?list "
     "--name-only|name-status|numstat|shortstat|summary|compact-summary|raw|"
     "no-patch|quiet:list --patch|check|patch-with-stat|binary:patch "
@@ -20,7 +20,7 @@ constexpr std::string_view git_diff_options =
     "function-context|full-index|text|pickaxe-regex|pickaxe-all";
 
 constexpr std::string_view git_log_options =
-    "-0123456789iEFPgm -n= -c:patch -L=patch "
+    "-0123456789iEFPgmq -n= -c:patch -L=patch --notes|max-parents|min-parents? --objects "
     "--format|pretty|decorate|no-walk|branches|tags|remotes? "
     "--oneline|all|graph|reverse|follow|merges|no-merges|first-parent|abbrev-commit|"
     "no-abbrev-commit|no-abbrev|no-decorate|left-right|left-only|right-only|cherry|cherry-pick|"
@@ -36,7 +36,8 @@ constexpr std::string_view git_ref_options =
 
 constexpr Program git_reading_programs[] = {
     {.names = "git status",
-     .options = "-sbz -u? --short|branch|long|show-stash|no-renames|renames|ahead-behind "
+     .options = "-sbz -v:patch --verbose:patch -u? "
+                "--short|branch|long|show-stash|no-renames|renames|ahead-behind "
                 "--porcelain|untracked-files|ignored|ignore-submodules?",
      .operands = "judged...",
      .judge = judge_git_paths},
@@ -67,7 +68,7 @@ constexpr Program git_reading_programs[] = {
      .options = git_log_options,
      .shared_options = git_diff_options,
      .judge = judge_git_paths},
-    {.names = "git reflog show|HEAD",
+    {.names = "git reflog show|HEAD|main|master",
      .options = git_log_options,
      .operands = "judged...",
      .shared_options = git_diff_options,
@@ -109,7 +110,7 @@ constexpr Program git_reading_programs[] = {
      .operands = "judged...",
      .judge = judge_git_files},
     {.names = "git ls-tree",
-     .options = "-rdtlz --name-only|long|full-name|full-tree --abbrev?",
+     .options = "-rdtlz --name-only|long|full-name|full-tree --abbrev? --format=",
      .operands = "judged...",
      .judge = judge_git_paths},
     {.names = "git check-ignore|check-attr",
@@ -134,7 +135,7 @@ constexpr Program git_reading_programs[] = {
     {.names = "git rev-parse",
      .options = "-q --short|abbrev-ref? --verify|quiet|symbolic|symbolic-full-name|show-toplevel|"
                 "show-prefix|show-cdup|git-dir|git-common-dir|absolute-git-dir|is-inside-work-tree|"
-                "is-bare-repository|is-shallow-repository --git-path=",
+                "is-bare-repository|is-shallow-repository|show-object-format --git-path=",
      .operands = "text...",
      .judge = judge_git_revision},
     {.names = "git merge-base",
@@ -143,7 +144,7 @@ constexpr Program git_reading_programs[] = {
      .judge = judge_git_revision},
     {.names = "git describe|name-rev|show-ref|show-branch|cherry|count-objects",
      .options = "-vHq --tags|always|long|all|exact-match|contains|heads|head|verify|quiet|"
-                "name-only --dirty|abbrev|hash? --match=",
+                "name-only|first-parent --dirty|abbrev|hash? --match=",
      .operands = "text...",
      .judge = judge_git_revision},
     {.names = "git symbolic-ref",
@@ -151,6 +152,7 @@ constexpr Program git_reading_programs[] = {
      .operands = "text",
      .judge = judge_git_revision},
     {.names = "git worktree list", .options = "-v --porcelain", .judge = judge_git_revision},
+    {.names = "git notes list", .operands = "text", .judge = judge_git_revision},
     {.names = "git submodule status", .options = "--recursive", .judge = judge_git_revision},
     {.names = "git remote", .options = "-v --verbose", .judge = judge_git_remote},
     {.names = "git remote get-url",

@@ -9,7 +9,8 @@ using Reach = Effect::Reach;
 
 constexpr std::string_view grep_options =
     "-EFGPiyvwxcLloqsbHhnTZzaIU0123456789 -r:tree -R:links -ABCm= -e=pattern -f=pattern_file "
-    "--include=include --exclude=exclude --exclude-dir=skip --color|colour? --recursive:tree "
+    "-d=tree --include=include --exclude=exclude --exclude-dir=skip --color|colour? "
+    "--recursive:tree "
     "--dereference-recursive:links --regexp=pattern --file=pattern_file "
     "--after-context|before-context|context|max-count|binary-files|label|group-separator= "
     "--extended-regexp|fixed-strings|basic-regexp|perl-regexp|ignore-case|no-ignore-case|"
@@ -21,7 +22,7 @@ constexpr std::string_view ripgrep_options =
     "-nNiSsFwxvcloqHIPUabp0 -L:links -ABCmMtTdjEr= -e=pattern -f=pattern_file -g=include -u:tree "
     "-.:hidden "
     "--pre|hostname-bin=line --files:list --glob=include --hidden:hidden --regexp=pattern "
-    "--file=pattern_file "
+    "--file=pattern_file --type-list|include-zero|no-unicode|no-column "
     "--no-ignore|no-ignore-vcs|no-ignore-parent|no-ignore-dot|unrestricted:tree --follow:links "
     "--type|type-not|after-context|before-context|context|max-count|max-columns|max-depth|"
     "max-filesize|color|colors|sort|sortr|replace|threads|encoding|engine|context-separator|"
@@ -86,7 +87,7 @@ constexpr Program reading_programs[] = {
      .judge = judge_xargs},
 
     // Facts of the system.
-    {.names = "whoami|arch|uptime|tty|groups|locale"},
+    {.names = "whoami|arch|uptime|tty|groups|locale|sw_vers|lscpu"},
     {.names = "hostname", .options = "-s"},
     {.names = "id", .options = "-ugGnr"},
     {.names = "uname", .options = "-asnrvmpio --all|machine"},
@@ -117,7 +118,7 @@ constexpr Program reading_programs[] = {
 
     // Names and sizes.
     {.names = "ls",
-     .options = "-1aAbBcCdFfgGhHiklmnNopqQrRsStuUvxXZ -Iw= --color|classify? "
+     .options = "-1aAbBcCdFfgGhHiklmnNopqQrRsStuUvxXZ@ -Iw= --color|classify? "
                 "--sort|time|time-style|ignore|hide|format|block-size= "
                 "--all|almost-all|directory|human-readable|recursive|reverse|size|inode|full-time|"
                 "group-directories-first",
