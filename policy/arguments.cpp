@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <boost/json/basic_parser_impl.hpp>
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "policy/text.hpp"
@@ -17,6 +18,30 @@ namespace autogate::policy {
 namespace {
 
 constexpr std::size_t deepest_arguments = 1024;
+
+/// Packs the small parts of a large tree into blocks, which go back to the system with it. From the
+/// heap they would take a third more, and would still be resident when the result arrives.
+class PackedParts final : public boost::json::memory_resource {
+  static constexpr std::size_t largest_packed = 512;
+
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    return bytes <= largest_packed ? blocks_.allocate(bytes, alignment) : ::operator new(bytes);
+  }
+  void do_deallocate(void* part, std::size_t bytes, std::size_t /*alignment*/) override {
+    if (bytes > largest_packed) ::operator delete(part);
+  }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+
+  boost::json::monotonic_resource blocks_;
+};
+
+boost::json::storage_ptr storage_for(std::string_view text) {
+  constexpr std::size_t large = std::size_t{1} << 20U;
+  return text.size() < large ? boost::json::storage_ptr()
+                             : boost::json::make_shared_resource<PackedParts>();
+}
 
 /// Builds the tree for Boost's parser, whose own builder lets the last of two equal keys win,
 /// copies long strings twice and forgets how numbers were written.
@@ -30,18 +55,24 @@ class ArgumentsBuilder {
   static constexpr std::size_t max_key_size = boost::json::string::max_size();
   static constexpr std::size_t max_string_size = boost::json::string::max_size();
 
+  explicit ArgumentsBuilder(const boost::json::storage_ptr& storage)
+      : root(storage), string_(storage) {}
+
   boost::json::value root;
   std::vector<std::string_view> doubles;  ///< Parts of the text, in document order.
 
-  bool on_object_begin(Error&) { return open(boost::json::object(size_of_last_row())); }
-  bool on_array_begin(Error&) { return open(boost::json::array()); }
+  bool on_object_begin(Error&) {
+    return open(boost::json::object(size_of_last_row(), root.storage()));
+  }
+  bool on_array_begin(Error&) { return open(boost::json::array(root.storage())); }
   bool on_object_end(std::size_t, Error&) { return close(); }
   bool on_array_end(std::size_t, Error&) { return close(); }
   bool on_key_part(Text part, std::size_t, Error&) { return extend(key_, part); }
   bool on_key(Text part, std::size_t, Error&) { return extend(key_, part); }
   bool on_string_part(Text part, std::size_t, Error&) { return extend(string_, part); }
   bool on_string(Text part, std::size_t, Error&) {
-    return extend(string_, part) && add(std::exchange(string_, {}));
+    return extend(string_, part) &&
+           add(std::exchange(string_, boost::json::string(root.storage())));
   }
   bool on_int64(std::int64_t number, Text, Error&) { return add(number); }
   bool on_uint64(std::uint64_t number, Text, Error&) { return add(number); }
@@ -195,12 +226,13 @@ struct Arguments::Parsed {
   bool mended = false;
 
   Parsed(std::string_view whole, std::shared_ptr<const std::string> keeper)
-      : owner(std::move(keeper)), text(whole) {
+      : owner(std::move(keeper)), text(whole), root(storage_for(whole)) {
     const std::optional<std::string> copy = without_lone_surrogates(text);
     mended = copy.has_value();
     const std::string_view source = copy ? std::string_view(*copy) : text;
 
-    boost::json::basic_parser<ArgumentsBuilder> parser({.max_depth = deepest_arguments});
+    boost::json::basic_parser<ArgumentsBuilder> parser({.max_depth = deepest_arguments},
+                                                       root.storage());
     boost::json::error_code error;
     const std::size_t used = parser.write_some(false, source.data(), source.size(), error);
     if (!error && used < source.size()) error = boost::json::error::extra_data;

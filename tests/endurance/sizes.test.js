@@ -18,9 +18,8 @@ async function confined(t, transport) {
 
 const row = { id: 12345, name: "Ada", price: 19.99, tags: ["a", "b"] };
 const shapes = [
-  ["one string", 160, () => 'const a = "é";\n'.repeat((20 * MiB) / 19)],
-  // Arguments are judged as a tree, which for small values is several times their text.
-  ["many rows", 240, () => Array(Math.floor((20 * MiB) / (JSON.stringify(row).length + 1))).fill(row)],
+  ["one string", () => 'const a = "é";\n'.repeat((20 * MiB) / 19)],
+  ["many rows", () => Array(Math.floor((20 * MiB) / (JSON.stringify(row).length + 1))).fill(row)],
 ];
 
 async function pour(stream, piece, count) {
@@ -28,7 +27,7 @@ async function pour(stream, piece, count) {
 }
 
 for (const transport of Object.keys(transports)) {
-  for (const [shape, allowance, make] of shapes) {
+  for (const [shape, make] of shapes) {
     test(`${transport}: a 20 MiB call with a 20 MiB result, of ${shape}`, async (t) => {
       const { client, pid } = await confined(t, transport);
       const text = JSON.stringify(make());
@@ -37,7 +36,7 @@ for (const transport of Object.keys(transports)) {
         const { line } = await client.ask(1, request);
         assert.ok(line.includes(text), line.slice(0, 300));
       }
-      isUnder(t, "peak", footprint(pid).peak, allowance * MiB);
+      isUnder(t, "peak", footprint(pid).peak, 160 * MiB);
     });
   }
 
