@@ -99,7 +99,9 @@ for (const [transport, start] of Object.entries(gateways)) {
         const records = fs.readFileSync(auditFile(project), "utf8").split("\n").flatMap(parsed);
         const allowed = (name) => records.filter(({ tool, decision }) => tool === name && decision === "allow").length;
         assert.ok(runs() <= allowed("hold") && allowed("hold") <= 1);
-        if (phase !== "the execution" && fault !== "a killed server") assert.equal(runs(), 0);
+        // An HTTP session outlives its connections, so a yes on a new one counts.
+        const approvedAnyway = transport === "http" && fault === "a cut connection" && phase === "the question";
+        if (phase !== "the execution" && fault !== "a killed server" && !approvedAnyway) assert.equal(runs(), 0);
         assert.ok(allowed("echo") >= project.ran().filter((text) => text === "works").length);
       });
     }
