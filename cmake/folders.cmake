@@ -8,7 +8,11 @@ function(autogate_folder folder)
   add_library(${name} STATIC ${sources} ${embedded})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
   # Designated initialisers leave out members on purpose.
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  # A newer compiler's warning must not stop a user's install.
+  if(AUTOGATE_TESTS)
+    target_compile_options(${name} PRIVATE -Werror)
+  endif()
   # g++ objects to sound coroutine frames: to their file-local types in a unity build, and to
   # Asio's operator new once it is inlined.
   if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -71,7 +71,8 @@ bool names_classifier(const config::Settings& settings) {
   const auto names_one = [](const std::string& file) {
     const json::value tree =
         edit::read(config::read_file(file).value_or(""), edit::Syntax::lenient_json);
-    const json::value& classifier = member_at(tree, {"permissions", "autoMode", "classifier"});
+    const KeyPath path{"permissions", "autoMode", "classifier"};
+    const json::value& classifier = member_at(tree, path);
     return member(classifier, "provider").is_string() || member(classifier, "baseUrl").is_string();
   };
   return settings.classifier.endpoint || std::ranges::any_of(settings.files, names_one);
