@@ -45,7 +45,10 @@ int run_command_line(std::span<const Command> commands, int argc, const char* co
   CLI::App app("", "autogate");
   app.set_version_flag("--version", "autogate " AUTOGATE_VERSION);
   app.require_subcommand(0, 1);
-  for (const Command& command : commands) {
+  // Declaring the commands that are not wanted would take a tenth of a hook's life.
+  const auto first =
+      argc > 1 ? std::ranges::find(commands, argv[1], &Command::name) : commands.end();
+  for (const Command& command : first == commands.end() ? commands : std::span(first, 1)) {
     CLI::App* level = command.name.empty() ? app.description(command.summary)
                                            : app.add_subcommand(command.name, command.summary);
     for (const Parameter& parameter : parameters_of(command)) declare(*level, parameter);

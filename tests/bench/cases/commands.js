@@ -39,7 +39,7 @@ const commands = [
   ...["check", "explain --shell ls", "approvals", "saved", "doctor", "install cursor --dry-run"],
   ...["log", "log no-such-word", "log --summary", "suggest"],
 ];
-const pages = ["/api/decisions", "/api/decisions?q=no-such-word", "/api/statistics"];
+const pages = ["/api/decisions", "/api/decisions?q=no-such-word", "/api/statistics?range=day"];
 
 const measure = (ruleCount, decisions) =>
   inProject(async (project) => {
