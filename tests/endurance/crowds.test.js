@@ -115,10 +115,11 @@ test("calls of every outcome leave memory, descriptors and processes flat", asyn
   const after = footprint(client.child.pid);
   isUnder(t, "growth", after.resident - before.resident, 4 * MiB);
   assert.deepEqual([after.descriptors, after.children], [before.descriptors, before.children]);
+  assert.ok(after.ofThreads - before.ofThreads < 16);
 });
 
 test("sessions that end, cleanly or not, leave nothing behind", async (t) => {
-  const project = mimicProject(t, { logs: false, limits: { idleSessionSeconds: 3 } });
+  const project = mimicProject(t, { logs: false, limits: { idleSessionSeconds: 3 }, serve: { threads: 2 } });
   const gateway = await project.serve();
   async function visit(index) {
     const client = await new RawHttp(`${gateway.origin}/mcp`, { agent: false }).open();
@@ -131,7 +132,8 @@ test("sessions that end, cleanly or not, leave nothing behind", async (t) => {
   }
   const atRest = () => eventually(() => footprint(gateway.pid).children === 0);
   await times(4, visit).then(atRest);
-  const { descriptors } = footprint(gateway.pid);
+  const { descriptors, ofThreads } = footprint(gateway.pid);
   await times(32, visit).then(atRest);
   await eventually(() => footprint(gateway.pid).descriptors <= descriptors);
+  assert.ok(footprint(gateway.pid).ofThreads - ofThreads < 16);
 });

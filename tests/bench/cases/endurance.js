@@ -37,7 +37,7 @@ for (const [name, open] of Object.entries(interfaces)) {
     const calls = await makeCalls(load, 1_000_000);
     const end = footprint(load.pid);
     const growth = (figure) => Math.max(end[figure] - warm[figure], 0);
-    rows.push([name, calls, againstGoal(growth("resident") / MiB, 4), againstGoal(growth("descriptors"), inFlight), againstGoal(growth("children"), 0)]);
+    rows.push([name, calls, againstGoal(growth("resident") / MiB, 4), againstGoal(growth("descriptors") + growth("ofThreads"), inFlight), againstGoal(growth("children"), 0)]);
   });
 }
 printTable("Growth once warm", ["interface", "calls", "memory, MiB", "descriptors", "processes"], rows);

@@ -7,12 +7,27 @@ import { childrenOf } from "../../bench/support/usage.js";
 
 export const MiB = 1 << 20;
 
-/** `resident` and `peak` are in bytes. */
+function openFiles(pid) {
+  return fs.readdirSync(`/proc/${pid}/fd`).flatMap((number) => {
+    try {
+      return fs.readlinkSync(`/proc/${pid}/fd/${number}`);
+    } catch {
+      return [];
+    }
+  });
+}
+
+/**
+ * `resident` and `peak` are in bytes. Each thread opens its event loop and its link to the store on
+ * first use, whenever that is, so those count as `ofThreads` and not among the `descriptors`.
+ */
 export function footprint(pid) {
   const status = fs.readFileSync(`/proc/${pid}/status`, "utf8");
   const bytes = (name) => status.match(`${name}:\\s*(\\d+)`)[1] * 1024;
-  const descriptors = fs.readdirSync(`/proc/${pid}/fd`).length;
-  return { resident: bytes("VmRSS"), peak: bytes("VmHWM"), descriptors, children: childrenOf(pid).length };
+  const files = openFiles(pid);
+  const ofThreads = files.filter((file) => /\[(eventfd|eventpoll|timerfd)\]|\/store\.db/.test(file)).length;
+  const counts = { descriptors: files.length - ofThreads, ofThreads, children: childrenOf(pid).length };
+  return { resident: bytes("VmRSS"), peak: bytes("VmHWM"), ...counts };
 }
 
 /** As `ulimit -S` would, but for this process alone. */
